@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from sklearn.preprocessing import MinMaxScaler
@@ -24,6 +25,19 @@ ACTIVITIES = {
 def envelope(X: np.ndarray) -> np.ndarray:
     """How strong the shaking is, in 32 steps, whatever the record's overall size."""
     return tb.paa(np.abs(tb.znormalize(X)), 32)
+
+
+def shortened(names: list[str], most: int = 64) -> dict[str, Callable[[], Pair]]:
+    """Sets of the archive, each averaged down to so many points if it has more."""
+
+    def load(name: str) -> Pair:
+        train, test = (
+            tb.Dataset(tb.paa(X, min(most, np.shape(X)[-1])), y)
+            for X, y in (tb.load_dataset(name, split) for split in ("train", "test"))
+        )
+        return train, test
+
+    return {name: partial(load, name) for name in names}
 
 
 def mine(n_test: int = 20_000) -> Pair:

@@ -1,5 +1,5 @@
 """The papers' own comparisons. The sets, arms and seeds were fixed beforehand."""
 
-from definitions.trial import fir_capsnet, tcnn
+from definitions.trial import bigru_fcn, fir_capsnet, tcnn
 
-EXPERIMENTS = tcnn.EXPERIMENTS + fir_capsnet.EXPERIMENTS
+EXPERIMENTS = tcnn.EXPERIMENTS + bigru_fcn.EXPERIMENTS + fir_capsnet.EXPERIMENTS
