@@ -94,6 +94,13 @@ class LongMemoryLSTM(tb.LSTMClassifier):
         return layers, n_features
 
 
+class LongMemoryGRU(tb.GRUClassifier):
+    def _layers(self, channels: int, length: int) -> tuple[torch.nn.Module, int]:
+        layers, n_features = super()._layers(channels, length)
+        lengthen_memory(layers, length)
+        return layers, n_features
+
+
 class AlongTime(tb.PatternMatcher):
     """PCA similarity and Eros as MPCA's paper describes them: on the axes of time."""
 

@@ -1,5 +1,9 @@
 """The papers' own comparisons. The sets, arms and seeds were fixed beforehand."""
 
-from definitions.trial import bigru_fcn, fir_capsnet, tcnn
+from definitions.trial import amwdnet, bigru_fcn, fir_capsnet, tcnn
 
-EXPERIMENTS = tcnn.EXPERIMENTS + bigru_fcn.EXPERIMENTS + fir_capsnet.EXPERIMENTS
+EXPERIMENTS = [
+    experiment
+    for paper in (tcnn, bigru_fcn, amwdnet, fir_capsnet)
+    for experiment in paper.EXPERIMENTS
+]
