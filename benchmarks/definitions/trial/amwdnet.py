@@ -14,8 +14,9 @@ from tscbook.records import suite
 network = partial(
     bare, tb.AMWDNetClassifier, form="dense", halving="average", standardize_bands=False
 )
-#: The budget of every arm on the large sets, and on the others.
-LARGE: dict[str, Any] = {"steps": 1000, "epochs": 10, "batch_size": 32}
+#: The budget of every arm on the large sets, and on the others. With warping, which the
+#: paper does not use, AMWDNet fails to learn the training cases of Phalanges.
+LARGE: dict[str, Any] = {"steps": 1000, "epochs": 10, "batch_size": 32, "warp": 0.0}
 SMALL: dict[str, Any] = {"steps": 600}
 #: Those of the ablation's sets that have 250 to 500 points.
 LONG = [
