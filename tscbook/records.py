@@ -22,8 +22,9 @@ def recorded(*names: str) -> pd.DataFrame:
 
     Examples
     --------
-    >>> recorded("neighbors").query("dataset == 'GunPoint'").accuracy.round(2).max()
-    np.float64(0.91)
+    >>> runs = recorded("neighbors").query("dataset == 'GunPoint'")
+    >>> print(runs.accuracy.round(2).max())
+    0.91
     """
     files = (FOLDER / "results" / f"{name}.csv" for name in names)
     return pd.concat(map(pd.read_csv, files), ignore_index=True)

@@ -40,6 +40,16 @@ INDEX = "book/api"
 LISTING = re.compile(r"^```\{api\}\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 MENTION = re.compile(r"(?<!`)`([\w.]+)`(?![`_])")
 FROM_SCIKIT_LEARN = ["fit_transform", "get_params", "set_params"]
+#: A quoted word is a value to type, so it is set as code and its quotes stay straight.
+STRING = re.compile(r'``(.+?)``|("[\w:-]+")')
+USED = re.compile(r'(?<=@)\w+|(?<![\w."])\w+(?=[.(])')
+LIBRARIES = {
+    "Path": "from pathlib import Path",
+    "plt": "import matplotlib.pyplot as plt",
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "torch": "import torch",
+}
 
 
 @dataclass(frozen=True)
@@ -168,7 +178,8 @@ class Reference:
 
     def definition(self, term: str, entry: Entry, *more: str) -> str:
         kind = f" : {self.kind(entry.kind)}" if entry.kind else ""
-        body = indented(entry.text, *more) or indented("..")
+        text = STRING.sub(r"``\1\2``", entry.text)
+        body = indented(text, *more) or indented("..")
         return f".. rst-class:: api-entry\n\n{term}{kind}\n{body}"
 
     def parameters(self, item: Any, label: str = "") -> Iterator[str]:
@@ -176,10 +187,10 @@ class Reference:
         for name, entry in self.described.parameters(item).items():
             if not entry.text:  # the X of `predict` and its like
                 continue
-            kind, note = [entry.kind.removesuffix(", optional")], ""
+            kind, note = [re.sub("(, )?optional$", "", entry.kind)], ""
             if name in given and given[name].default is not given[name].empty:
                 kind.append(f"default {shown(given[name].default)}")
-            if name in values:
+            if name in values and name != "members":  # `recipe` names those in words
                 note = f".. rst-class:: api-recipes\n\n{in_words(values[name])}"
             if label:
                 yield f".. _{label}.{name}:"
@@ -213,6 +224,18 @@ class Reference:
                 for k, each in rest.items()
             ]
             yield table("api-settings", [["Setting", *item.recipes], *rows], 1)
+
+    def example(self, item: Any) -> Iterator[str]:
+        """With the imports that a doctest gets from its module, so that it runs."""
+        text = sections(item).get("Examples", "")
+        text = re.sub(r"(?m)^>>> from tscbook import .*\n", "", text)
+        used = USED.findall(" ".join(re.findall(r"(?m)^[>.]{3} .*", text)))
+        imports = LIBRARIES | {
+            word: f"from {name.path.rpartition('.')[0]} import {word}"
+            for word, name in sorted(self.names.items())
+        }
+        if text:
+            yield "".join(f">>> {v}\n" for k, v in imports.items() if k in used) + text
 
     def methods(self, name: Name, page: str) -> Iterator[str]:
         item = name.item
@@ -250,7 +273,7 @@ class Reference:
             "Raises": self.outcomes(item, "Raises"),
             "The rest of each recipe": self.other_settings(item),
             "Attributes": (self.definition(f"``{k}``", v) for k, v in attributes),
-            "Example": filter(None, [sections(item).get("Examples")]),
+            "Example": self.example(item),
             "Methods": self.methods(name, page),
         }
         filled = {k: content for k, v in parts.items() if (content := list(v))}

@@ -63,6 +63,11 @@ def test_one_log_is_grouped_by_stretch_and_says_what_it_dropped():
     assert "became a group" in windows.notes[0] and "['b']" in windows.notes[1]
 
 
+def test_a_log_with_no_labels_is_one_group_across_its_gaps():
+    windows = read_dataset(log().drop(columns="label", index=range(7, 12)), window=5)
+    assert starts(windows) == ["r@0", "r@12"] and "".join(windows.groups) == "rr"
+
+
 def test_windows_of_a_data_set():
     X = [np.arange(7.0)[None] ** 2, np.array([[0, 1, np.nan, 9, 16, 25]])]
     windows = Dataset(X, np.array(["a", "b"]), channels=["x"], rate=5).windows(3, 2)

@@ -73,8 +73,8 @@ class BaseClassifier(ClassifierMixin, SeriesEstimator, metaclass=ABCMeta):
         y : array-like of shape (case,)
             The label of each case. It can be left out if `X` is a `Dataset`.
         groups : array-like of shape (case,), optional
-            The machine or person behind each case. A validation split, where one is
-            asked for, keeps each group on one side.
+            The machine or person behind each case. A model that leaves cases out, to
+            calibrate or to validate, then leaves out whole groups.
         """
         with self._all_or_nothing():
             cases, targets, groups = self._check_training_set(X, y, groups)
@@ -89,10 +89,10 @@ class BaseClassifier(ClassifierMixin, SeriesEstimator, metaclass=ABCMeta):
     def is_familiar(self, X: Any) -> np.ndarray:
         """Return, for each case, whether it is like the cases of the training set.
 
-        It is not if its length, or any channel's extremes, level, drift, roughness or
-        share of repeated values, lies far outside theirs. Nor is a long case whose
-        parts are of two classes, unless one is an event and the other its background.
-        A probability says which class is nearest, and cannot tell you this.
+        A case is unfamiliar if its length, or any channel's extremes, level, drift,
+        roughness or share of repeated values, lies far outside theirs. So is a long
+        case whose parts are of two classes, unless one is an event and the other its
+        background. A probability says which class is nearest, and cannot tell you this.
         """
         cases = self._check_new_cases(X)
         if self.familiarity_ is None:

@@ -32,10 +32,12 @@ def load_dataset(name: str, split: str | None = None) -> Dataset:
     Parameters
     ----------
     name : str
-        Such as ``"GunPoint"``. Bundled are ArrowHead, BasicMotions, GunPoint,
-        ItalyPowerDemand, JapaneseVowels, PickupGestureWiimoteZ, Smartwatch and Trace.
+        The data set, such as ``"GunPoint"``. Bundled are ArrowHead, BasicMotions,
+        GunPoint, ItalyPowerDemand, JapaneseVowels, PickupGestureWiimoteZ, Smartwatch
+        and Trace.
     split : {"train", "test", None}
-        None gives every case, with the training cases first.
+        Which part of the archive's split to load. None gives every case, with the
+        training cases first.
 
     Returns
     -------

@@ -208,7 +208,7 @@ class Dataset:
     def windows(self, length: int, step: int | None = None) -> "Dataset":
         """Cut each case into windows, which keep its label and group and hold no gap.
 
-        With no groups, each case becomes one, so that windows which overlap never
+        With no groups, each case becomes a group, so that windows which overlap never
         fall in two folds.
 
         Parameters

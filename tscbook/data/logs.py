@@ -227,15 +227,14 @@ def _windows(grids: list[Grid], rate: float | None, options: Options) -> Dataset
                     names.append(log.name or Path(log.source).name)
                     facts.append(found)
     known = dict(zip(roles, np.array(facts, str).T, strict=True))
-    if len(grids) == 1 < len(cases) and "group" not in known:
+    if len(grids) == 1 < len(cases) and roles == ["label"]:
         known["group"] = np.array([f"{names[0]}@{offset}" for offset in offsets])
-        if "label" in known:
-            warnings.warn(
-                f"{log.source} is one recording with no groups, so each stretch of one "
-                "label became a group. Scores on it say nothing about another person, "
-                "machine or day.",
-                stacklevel=2,
-            )
+        warnings.warn(
+            f"{log.source} is one recording with no groups, so each stretch of one "
+            "label became a group. Scores on it say nothing about another person, "
+            "machine or day.",
+            stacklevel=2,
+        )
     y, groups, ids = known.get("label"), known.get("group"), np.array(names)
     stretched = Dataset(cases, y, ids, groups, log.channels, n_filled, rate)
     return cut_windows(stretched, options.window or 0, options.step, offsets)

@@ -86,7 +86,7 @@ def simulate_microseismic(
     Parameters
     ----------
     n_cases : int
-        The labels run "fracture", "blast", "machine" in turn.
+        The number of records. Their labels run "fracture", "blast", "machine" in turn.
     length : int
         Samples in a record, at least 128. Events keep their duration in seconds.
     random_state : int, numpy.random.Generator or None

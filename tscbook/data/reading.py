@@ -88,9 +88,9 @@ def read_dataset(
     Parameters
     ----------
     path : str, Path, list of them, or DataFrame
-        Each file has at most 500 MB, and a workbook unpacks to at most 100 MB. Among
-        several, a file's id is its path, and with no label column its folder is its
-        label.
+        The data to read. Each file has at most 500 MB, and a workbook unpacks to at
+        most 100 MB. Among several, a file's id is its path, and with no label column
+        its folder is its label.
     label : str, int, False or None
         The column of classes, by name, or by position if there is no header. None
         recognises the obvious names, and False says that there is no such column. Among

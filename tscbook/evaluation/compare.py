@@ -44,14 +44,14 @@ def compare(
     Parameters
     ----------
     dataset : Dataset or (X, y)
-        With labels of at most 100 classes, and no missing values.
+        The cases, with labels of at most 100 classes and no missing values.
     methods : dict, optional
         A scikit-learn classifier for each name. By default the quick methods: the
         majority class, 1-NN, MiniRocket, 1-NN after MPCA, and the feature bank.
     networks : bool
         Whether to add the book's four networks and the ensemble, which take minutes.
     n_folds : int
-        Fewer are used if there are fewer groups.
+        The number of folds. Fewer are used if there are fewer groups.
     random_state : int
         Seeds the folds and every method.
     verbose : bool

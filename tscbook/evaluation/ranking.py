@@ -27,9 +27,9 @@ class Ranking:
     Attributes
     ----------
     mean_ranks : Series
-        Rank.avg: tied methods share the mean of their places.
+        Each method's mean rank, where ties share the mean of their places (Rank.avg).
     mean_ranks_eq : Series
-        Rank.eq: tied methods all get the best of their places.
+        The same, where ties all get the best of their places (Rank.eq).
     wins : DataFrame
         The number of data sets on which the row's method beats the column's.
     ties : DataFrame
@@ -41,7 +41,7 @@ class Ranking:
     cliques : list of lists
         The longest runs of neighbours in rank with no pair significant at `alpha`.
     friedman_p : float
-        Friedman's test of the hypothesis that all the methods are alike.
+        The p-value of Friedman's test of the hypothesis that all the methods are alike.
     critical_difference : float
         The gap in mean rank that Nemenyi's test calls significant at `alpha`.
     alpha

@@ -75,7 +75,7 @@ class Explanation:
             name = self.channels[channel] if self.channels else f"Channel {channel}"
             ax.set_ylabel(name if len(self.x) > 1 else "Value", parse_math=False)
         axes[0].set_title(
-            f"For (red) and against (blue): {self.label}", parse_math=False
+            f"For (orange) and against (blue): {self.label}", parse_math=False
         )
         axes[-1].set_xlabel("Time step")
         figure.align_ylabels()
@@ -103,9 +103,10 @@ def explain(
     label : optional
         The class to explain; by default the one that is predicted.
     method : {"occlusion", "cam"}
-        Hide stretches of each channel in turn, and see how far the log odds of the
-        class fall for each point hidden. Or give the class activation map, which FCN,
-        ResNet, BiGRU-FCN (of its convolutions alone), AMWDNet and mWDN have.
+        "occlusion" hides stretches of each channel in turn, and sees how far the log
+        odds of the class fall for each point hidden. "cam" gives the class activation
+        map, which FCN, ResNet, BiGRU-FCN (of its convolutions alone), AMWDNet and mWDN
+        have.
     width : int, optional
         The points to hide at once. By default the result is the mean for a sixteenth,
         an eighth, a quarter and a half of the series.

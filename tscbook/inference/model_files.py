@@ -34,9 +34,9 @@ def save_model(model: Any, path: str | Path, *, overwrite: bool = True) -> None:
     Parameters
     ----------
     model : fitted estimator of this package
-        Or of your own subclass of one, which must be defined or imported wherever the
-        file is loaded. The nearest neighbour and the matcher store their training
-        series.
+        The model to save. It may be of your own subclass, which must be defined or
+        imported wherever the file is loaded. The nearest neighbour and the matcher
+        store their training series.
     path : str or Path
         The file to write.
     overwrite : bool
@@ -90,7 +90,8 @@ def load_model(path: str | Path, device: str = "auto") -> Any:
 
     Returns
     -------
-    The fitted model
+    estimator
+        The fitted model.
 
     Raises
     ------

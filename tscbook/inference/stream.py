@@ -80,12 +80,13 @@ def classify_stream(
     Parameters
     ----------
     model : fitted classifier of this package
-        The windows are as long as its ``length_``, that of its training series.
+        The model to slide. The windows are as long as its ``length_``, that of its
+        training series.
     x : array-like of shape (channel, time) or (time,), or an iterator of such chunks
-        However it is cut, the result is the same. If the model's channels have names,
-        they are picked by name from `read_recording`, or from the columns of a frame.
-        If either has times, its rate must be the model's. After a gap or a bad line in
-        it, the stream warns and resumes.
+        The recording. However it is cut into chunks, the result is the same. If the
+        model's channels have names, they are picked by name from `read_recording`, or
+        from the columns of a frame. If either has times, its rate must be the model's.
+        After a gap or a bad line in it, the stream warns and resumes.
     step : int, optional
         The points between windows; by default a quarter of a window.
     threshold : float
@@ -135,6 +136,11 @@ def stream_segments(
     batch_size : int
         It waits for this many windows before it classifies them, so 1 answers soonest.
         On a pipe from `read_recording` it never waits.
+
+    Returns
+    -------
+    iterator of named tuples
+        Each is ``(start, end, label, score)``, as in a row of `classify_stream`.
 
     Examples
     --------

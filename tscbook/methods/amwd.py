@@ -117,13 +117,13 @@ class AdaptiveWaveletDecomposition(nn.Module):
     wavelet : str
         The discrete wavelet of PyWavelets that the filters start from.
     form : {"banded", "shared", "dense"}
-        Which entries of the filter matrices learn: those under each row's taps; one
-        set of taps for all rows, which is a convolution; or all of them, as published,
-        for up to 5,000 points.
+        Which entries of the filter matrices learn. "banded" learns those under each
+        row's taps. "shared" learns one set of taps for all rows, which is a
+        convolution. "dense" learns every entry, as published, for up to 5,000 points.
     halving : {"decimate", "average"}
-        Keep every second row, wrapped round the ends, which starts as PyWavelets'
-        "periodization" mode. Or average pairs of rows, as published, which erases an
-        alternating signal.
+        How each band is halved. "decimate" keeps every second row, wrapped round the
+        ends, which starts as PyWavelets' "periodization" mode. "average" averages pairs
+        of rows, as published, which erases an alternating signal.
     epsilon : float
         The spread of the random start of a dense matrix's entries outside the band.
     activation : callable

@@ -95,7 +95,7 @@ class SeriesImager(TransformerMixin, SeriesEstimator):
         The bins of the Markov field. "size" means as many as the image has rows, or
         as the series have points if that is fewer.
     max_bytes : int
-        A larger result is refused. The default is 4 GiB.
+        The size of the largest result that `transform` will make. The default is 4 GiB.
     check_axes : bool
         Whether to object to more channels than time points, which usually means
         swapped axes.

@@ -61,8 +61,8 @@ def toeplitz_matrix(
     image_shape : (int, int)
         The height and width of the image.
     mode : {"full", "same", "valid"}
-        Keep every output that the kernel touches, the middle ones in the image's
-        shape, or those where the kernel lies wholly inside the image.
+        "full" keeps every output that the kernel touches, "same" the middle ones in the
+        image's shape, and "valid" those where the kernel lies wholly inside the image.
 
     Returns
     -------

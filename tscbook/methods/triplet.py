@@ -24,12 +24,16 @@ def triplet_loss(
 ) -> Tensor:
     """Average ``alpha * within - beta * between`` over every triplet in a batch.
 
+    A triplet is a pair of one class and an outsider. ``within`` is half the squared
+    distance inside the pair, and ``between`` is half that from the outsider to the
+    nearer of the two.
+
     Parameters
     ----------
     points : Tensor of shape (case, feature)
         The embedding of each case, or its probabilities.
     targets : Tensor of shape (case,)
-        The number of each case's class.
+        The class of each case, as an integer.
     alpha : float
         The weight of the pull within a class.
     beta : float

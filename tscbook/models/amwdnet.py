@@ -51,11 +51,11 @@ def warm_up(step: int, warmup: int) -> float:
 class AMWDNetRecipe(RawRecipe):
     """A `RawRecipe`, with the settings of AMWDNet.
 
-    It adds the schedule "warm-up", under which the rate climbs for `warmup` steps to
-    `learning_rate` and then falls as one over the root of the step.
-
     Parameters
     ----------
+    schedule : {"one-cycle", "constant", "plateau", "warm-up"}
+        As for `Recipe`. Under "warm-up" the rate climbs for `warmup` steps to
+        `learning_rate`, and then falls as one over the root of the step.
     epsilon : float
         As for `AdaptiveWaveletDecomposition`.
     standardize_bands : bool
@@ -197,7 +197,7 @@ class AMWDNetClassifier(RawClassifier[AMWDNetRecipe]):
     Parameters
     ----------
     recipe : {"default", "plain", "paper"} or AMWDNetRecipe
-        As for `TCNNClassifier`. The paper's holds out a fifth of the cases, and unless
+        As for `TCNNClassifier`. "paper" holds out a fifth of the cases, and unless
         `learning_rate` is given, peaks at the rate ``(width * warmup) ** -0.5``.
     levels, wavelet, form, halving
         As for `AdaptiveWaveletDecomposition`.

@@ -96,8 +96,7 @@ class BiGRUFCNClassifier(RawClassifier[BiGRUFCNRecipe]):
     Parameters
     ----------
     recipe : {"default", "plain", "paper"} or BiGRUFCNRecipe
-        As for `TCNNClassifier`. The paper's trains seven networks for 2,500 epochs
-        each.
+        As for `TCNNClassifier`. "paper" trains seven networks for 2,500 epochs each.
     width : int or list of int
         The units in each direction. Given several, it trains each on four fifths of
         the cases, takes the most accurate on the rest (by group, if there are groups;

@@ -86,12 +86,13 @@ class EnsembleClassifier(BaseClassifier):
     Parameters
     ----------
     recipe : {"default", "networks", "plain", "paper"} or EnsembleRecipe
-        The members and their votes. The last three names give an equal vote to AMWDNet,
-        BiGRU-FCN, FIR-Capsnet and T-CNN, under their default, plain or published
-        recipes.
+        The members and their votes. "default" gives two votes to
+        `FeatureBankClassifier` and one to `AMWDNetClassifier`. "networks", "plain" and
+        "paper" give an equal vote to AMWDNet, BiGRU-FCN, FIR-Capsnet and T-CNN, under
+        their default, plain or published recipes.
     members : list of this package's classifiers, optional
-        The classifiers that vote. If you give them, their weights are equal and the
-        sharpness is 1, unless you give those too.
+        The classifiers that vote; by default the recipe's. If you give them, their
+        weights are equal and the sharpness is 1, unless you give those too.
     weights : list of float, optional
         Each member's say in the mean of the probabilities.
     sharpness : float, optional

@@ -35,14 +35,14 @@ MAX_ROUTING_WEIGHTS = 10**8
 class FIRCapsNetRecipe(ImageRecipe):
     """An `ImageRecipe`, with the settings of FIR-Capsnet.
 
-    It adds the schedule "decay", under which the rate falls by a tenth every epoch.
-
     Parameters
     ----------
+    schedule : {"one-cycle", "constant", "plateau", "decay"}
+        As for `Recipe`. Under "decay" the rate falls by a tenth every epoch.
     pool_above : int
         For a larger image, the first convolution's output is max-pooled to no more
         than an image of this side would give. It is at least 32.
-    n_bins, architecture, kinds, depth, routing, iterations, importance
+    size, n_bins, architecture, kinds, depth, routing, iterations, importance
         As for `FIRCapsNetClassifier`.
     """
 
@@ -185,8 +185,8 @@ class FIRCapsNetClassifier(ImageClassifier[FIRCapsNetRecipe]):
     depth : int
         The layers of Caps-LSTM, which may be 0.
     routing : {"dynamic", "memory"}
-        Use the latest couplings, or the mean of all so far. "memory", with ``depth=0``,
-        is our reading of FIMR-Capsnet.
+        "dynamic" uses the latest couplings, and "memory" the mean of all so far.
+        "memory", with ``depth=0``, is our reading of FIMR-Capsnet.
     iterations
         As for `RoutingCapsules`.
     importance : bool

@@ -38,10 +38,11 @@ class PatternMatcher(AlignedEstimator):
     Parameters
     ----------
     method : {"mpca", "euclidean", "pca-similarity", "eros"}
-        The Frobenius distance between `MPCA` cores, or between whole series. The other
-        two compare the principal axes of each series' channels, so they need several
-        channels, take any lengths, and ignore level, amplitude and the order of time.
-        For a similarity s from 0 to 1, their distance is ``sqrt(2 - 2 s)``.
+        "mpca" is the Frobenius distance between `MPCA` cores, and "euclidean" is that
+        between whole series. The other two compare the principal axes of each series'
+        channels, so they need several channels, take any lengths, and ignore level,
+        amplitude and the order of time. For a similarity s from 0 to 1, their distance
+        is ``sqrt(2 - 2 s)``.
     variance
         As for `MPCA`. The PCA similarity factor compares as many axes as hold this
         share in the mean case, but fewer than there are channels.
@@ -63,8 +64,8 @@ class PatternMatcher(AlignedEstimator):
     >>> from tscbook import load_dataset
     >>> X, y = load_dataset("JapaneseVowels", "train")
     >>> distances, matches = PatternMatcher().fit(X).kneighbors(n_neighbors=3)
-    >>> y[0], y[matches[0]].tolist()
-    (np.str_('1'), ['1', '1', '1'])
+    >>> print(y[0], y[matches[0]].tolist())
+    1 ['1', '1', '1']
     """
 
     #: Each case's last values, where padding holds them: (case, channel).

@@ -48,8 +48,10 @@ class MiniRocketClassifier(RidgeHeadClassifier):
     ----------
     n_kernels : int
         About the number of features, at least 84.
-    class_weight, normalize, resample, check_axes, random_state, n_jobs, verbose
+    class_weight, normalize, resample, check_axes, n_jobs, verbose
         As for `FeatureBankClassifier`.
+    random_state : int, Generator, RandomState or None
+        The seed. One integer gives one set of features.
 
     Examples
     --------

@@ -88,11 +88,11 @@ class MPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, AlignedEstimator):
         Divide each channel by its spread over the training set. Use it when channels
         are in different units, or the one with the largest numbers will rule.
     lengths : {"pad", "resample", "cut"}
-        How unequal lengths are made equal: hold each series' last value up to the
-        longest at `fit`; stretch each to that length; or cut to the shortest at `fit`,
-        as the paper does. Under "pad" and "cut", what a later series has beyond that
-        length is ignored. But "pad" refuses a series that is over four times as long,
-        or that has most of its variation there.
+        How unequal lengths are made equal. "pad" holds each series' last value up to
+        the longest at `fit`, "resample" stretches each to that length, and "cut" cuts
+        to the shortest at `fit`, as the paper does. Under "pad" and "cut", what a later
+        series has beyond that length is ignored. But "pad" refuses a series that is
+        over four times as long, or that has most of its variation there.
     check_axes : bool
         Whether to object to more channels than time points, which usually means
         swapped axes.

@@ -41,9 +41,9 @@ class NearestNeighborClassifier(BaseClassifier):
     Parameters
     ----------
     metric : {"euclidean", "dtw", "sax"}
-        DTW is tslearn's, with one warping path for all channels. SAX compares words
-        by their lower-bounding distance, and breaks its many ties by how far apart
-        the symbols are.
+        The distance between two series. DTW is tslearn's, with one warping path for all
+        channels. SAX compares words by their lower-bounding distance, and breaks its
+        many ties by how far apart the symbols are.
     window : float or "auto"
         For DTW, the furthest that a point may be moved, as a share of the length.
         0 is Euclidean distance and 1 is no limit. "auto" learns it, as ``window_``, by

@@ -139,8 +139,9 @@ class TCNNClassifier(ImageClassifier[TCNNRecipe]):
     Parameters
     ----------
     recipe : {"default", "plain", "paper"} or TCNNRecipe
-        The settings to start from: ours; ours with no probe to adapt the input; or the
-        published configuration as we read it. All are in ``recipes``.
+        The settings to start from. "default" is ours, "plain" is ours with no probe to
+        adapt the input, and "paper" is the published configuration as we read it. All
+        are in ``recipes``.
     size, fields, interval, scaling
         As for `ImageRecipe`.
     denoise : bool
@@ -148,8 +149,8 @@ class TCNNClassifier(ImageClassifier[TCNNRecipe]):
     conv : {"direct", "toeplitz"}
         How the convolutions are computed. The results agree, and "direct" is faster.
     triplet : {"hinge", "paper", "none"}
-        A hinge on unit-length embeddings, the published term on the probabilities,
-        or no triplet term.
+        The triplet term of the loss. "hinge" is a hinge on unit-length embeddings,
+        "paper" is the published term on the probabilities, and "none" leaves it out.
     alpha, beta
         As for `triplet_loss`.
     margin : float

@@ -34,7 +34,7 @@ def plot_classes(
     Parameters
     ----------
     X : array-like of shape (case, channel, time) or (case, time), or a list of cases
-        Lengths may differ.
+        The series, whose lengths may differ.
     y : array-like of shape (case,)
         Labels, of at most 50 classes.
     per_class : int
@@ -85,7 +85,7 @@ def plot_confusion(
 ) -> Axes:
     """Count cases by true class (rows) and predicted class (columns).
 
-    Right answers are blue and errors red, deeper for a larger share of their row.
+    Right answers are blue and errors orange, deeper for a larger share of their row.
 
     Parameters
     ----------

@@ -62,7 +62,7 @@ def show_matrix(
     Parameters
     ----------
     matrix : array-like of shape (rows, columns)
-        At most 2,500 numbers.
+        The numbers to show, at most 2,500.
     ax : Axes, optional
         Where to draw. The default is the current axes.
     colors : nested sequence or dict, optional

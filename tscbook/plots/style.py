@@ -19,7 +19,7 @@ SKY = "#56B4E9"
 GREY = "#6E7681"
 LIGHT = "#E4E7EB"
 INK = "#22272E"
-#: Blue at -1, white at 0 and red at +1. An odd count makes the middle exactly white.
+#: Blue at -1, white at 0 and orange at +1. An odd count puts white in the middle.
 FIELD_CMAP = LinearSegmentedColormap.from_list(
     "field", ["#08457E", "#5BA3D0", "white", "#EE8A4E", "#A32C00"], N=255
 )

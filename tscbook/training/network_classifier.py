@@ -70,9 +70,10 @@ class NetworkClassifier(TransformerMixin, WeightedClassifier, Generic[RecipeT]):
         Whether to object to more channels than time points, which usually means
         swapped axes.
     random_state : int, Generator, RandomState or None
-        One integer gives one model, on the same CPU and number of threads.
+        The seed. One integer gives one model, on the same CPU and number of threads.
     device : str
-        "auto" takes a CUDA GPU if there is one. Or "cpu", "cuda", "cuda:1" and so on.
+        Where a network runs: "cpu", "cuda", "cuda:1" and so on. "auto" takes a CUDA GPU
+        if there is one.
     verbose : bool
         Whether a fit that takes over two seconds shows a progress bar on a terminal
         or in a notebook.

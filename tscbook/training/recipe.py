@@ -15,15 +15,16 @@ class Recipe(Registered):
     Parameters
     ----------
     epochs : int
-        The number of passes over the training set. A recipe's number is raised if it
-        gives fewer than `min_steps` steps. One that is given to a classifier is not.
+        The number of passes over the training set. A recipe's number is raised until it
+        gives `min_steps` steps, but a number passed to the classifier is used exactly.
     min_steps : int
         A small training set gets more epochs, until they add up to this many steps.
     batch_size : int
         The cases in each step of training, at least 4.
     sampling : {"shuffle", "tempered", "pairs"}
-        Each case once an epoch; or classes in proportion to the square root of their
-        size, so that a rare one is seen; or two cases from each class in turn.
+        How batches are drawn. "shuffle" takes each case once an epoch. "tempered" draws
+        classes in proportion to the square root of their size, so that a rare one is
+        seen. "pairs" takes two cases from each class in turn.
     optimizer : {"adamw", "sgd"}
         AdamW, which is Adam if there is no weight decay, or stochastic gradient
         descent.
