@@ -8,7 +8,7 @@ import pandas as pd
 from definitions import league
 from definitions.sources import ACTIVITIES
 from ledger import PAPERS, ledger, page
-from ledger.evidence import runs, scores
+from ledger.evidence import runs
 from places import HERE, result
 from results_index import index
 
@@ -140,13 +140,21 @@ def bank_calibration() -> pd.DataFrame:
 
 
 def bank_speed() -> pd.DataFrame:
-    table = as_recorded("bank_speed")
-    for ours in ("Seconds", "Accuracy"):  # side by side, or it would not fit a page
-        theirs = table.pop(f"Peer {ours.lower()}")
-        table[f"{ours}: ours, peer's"] = table.pop(ours) + ", " + theirs
-    table.insert(2, "Cases × length", table.pop("Cases") + " × " + table.pop("Length"))
-    table = table.rename(columns={"Speed up": "Speed-up"})
-    return table.assign(Peer=table.Peer.mask(table.Peer.duplicated(), ""))
+    """Four columns, which fit a phone: each peer's name has a row to itself."""
+    rows = []
+    for peer, races in pd.read_csv(result("bank_speed")).groupby("peer", sort=False):
+        rows.append([f"**Against {peer}**", "", "", ""])
+        rows += [
+            [
+                f"{race.dataset} ({race.cases:,}&nbsp;×&nbsp;{race.length})",
+                f"{race.speed_up:.1f}",
+                f"{race.seconds:.2f}, {race.peer_seconds:.2f}",
+                f"{race.accuracy:.2f}, {race.peer_accuracy:.2f}",
+            ]
+            for race in races.itertuples()
+        ]
+    pairs = ["Seconds: ours, peer's", "Accuracy: ours, peer's"]
+    return pd.DataFrame(rows, columns=["Data set (cases × length)", "Speed-up", *pairs])
 
 
 def networks() -> pd.DataFrame:
@@ -235,7 +243,8 @@ def convolution() -> pd.DataFrame:
 
 def memory() -> pd.DataFrame:
     titles = ["Classifier", "Cases", "Input (MB)", "Output (MB)", "Extra peak (MB)"]
-    return pd.read_csv(result("memory")).set_axis(titles, axis=1)
+    table = pd.read_csv(result("memory")).set_axis(titles, axis=1)
+    return table.assign(Cases=table.Cases.map("{:,}".format))
 
 
 def large() -> pd.DataFrame:
@@ -247,17 +256,17 @@ def large() -> pd.DataFrame:
 
 
 def activities() -> pd.DataFrame:
-    recall, windows = scores("activities").T, pd.Series(ACTIVITIES)
+    recall, windows = tb.score_table(runs("activities")).T, pd.Series(ACTIVITIES)
     table = recall[windows.index].assign(ALL=recall @ windows / windows.sum())
-    table.loc["Feature bank", "ALL"] = scores("bank_activities").squeeze()
+    table.loc["Feature bank", "ALL"] = runs("bank_activities").accuracy.mean()
     table.columns = table.columns.str.removeprefix("WALKING_").str.capitalize()
     table = table.map("{:.3f}".format, na_action="ignore").fillna("")
     return table.reset_index(names="Method")
 
 
 def notebooks() -> pd.DataFrame:
-    table = pd.read_csv(result("notebooks"))
-    table["notebook"] = table.notebook.str[:2].astype(int)
+    table = as_recorded("notebooks")
+    table["Notebook"] = table.Notebook.str[:2].astype(int)
     return table.set_axis(["Chapter", "Seconds", "Peak (MB)"], axis=1)
 
 
@@ -277,7 +286,7 @@ def matching() -> pd.DataFrame:
 def matching_speed() -> pd.DataFrame:
     table = pd.read_csv(result("matching_speed"))
     return timings(table).assign(
-        Quality=table.measure + table.value.map(" {:.4f}".format)
+        Quality=table.measure + table.value.map(": {:.4f}".format)
     )
 
 

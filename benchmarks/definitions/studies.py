@@ -25,18 +25,13 @@ FUSION_CNNS = {
 }
 
 
-def ablation(methods: dict[str, Any]) -> list[Call]:
-    return [call(methods, suite("small"), 1)]
-
-
 def tcnn_variants() -> list[Call]:
-    return ablation(
-        {
-            "no warping": tb.TCNNClassifier(PLAIN, warp=0.0),
-            "own scale": tb.TCNNClassifier(PLAIN, scaling="series"),
-            "paper recipe": tb.TCNNClassifier("paper", conv="direct"),
-        }
-    )
+    methods = {
+        "no warping": tb.TCNNClassifier(PLAIN, warp=0.0),
+        "own scale": tb.TCNNClassifier(PLAIN, scaling="series"),
+        "paper recipe": tb.TCNNClassifier("paper", conv="direct"),
+    }
+    return [call(methods, suite("small"), 1)]
 
 
 def event_noise() -> list[Call]:
@@ -51,48 +46,11 @@ def event_noise() -> list[Call]:
     return [call(methods, ["EventNoise"], 0)]
 
 
-def bigru_fcn_variants() -> list[Call]:
-    return ablation(
-        {
-            "FCN": tb.FCNClassifier(PLAIN),
-            "GRU-FCN": tb.BiGRUFCNClassifier(PLAIN, bidirectional=False),
-            "LSTM-FCN": tb.BiGRUFCNClassifier(
-                PLAIN, cell="lstm", bidirectional=False, shuffle=True
-            ),
-        }
-    )
-
-
 def bigru_fcn_settings() -> list[Call]:
     """The default has a width of 32, and no shuffle."""
     widths = {f"width {n}": tb.BiGRUFCNClassifier(PLAIN, width=n) for n in (4, 128)}
     shuffled = {"shuffled": tb.BiGRUFCNClassifier(PLAIN, shuffle=True)}
     return [call(widths | shuffled, suite("quick"), 1)]
-
-
-def amwdnet_ablations(**budget: Any) -> dict[str, Any]:
-    return {
-        "no decomposition": tb.AMWDNetClassifier(PLAIN, decompose=False, **budget),
-        "no attention": tb.AMWDNetClassifier(PLAIN, attention=False, **budget),
-        "no ResNet": tb.AMWDNetClassifier(PLAIN, resnet=False, **budget),
-    }
-
-
-def amwdnet_variants() -> list[Call]:
-    frozen = tb.AMWDNetClassifier(PLAIN, learn_filters=False)
-    others = {"frozen filters": frozen, "mWDN": tb.MWDNClassifier(PLAIN)}
-    return ablation(amwdnet_ablations() | others)
-
-
-def amwdnet_rivals() -> list[Call]:
-    return ablation(
-        {
-            "MLP": tb.MLPClassifier(PLAIN),
-            "ResNet": tb.ResNetClassifier(PLAIN),
-            "LSTM": tb.LSTMClassifier(PLAIN),
-            "GRU": tb.GRUClassifier(PLAIN),
-        }
-    )
 
 
 LONGER: dict[str, Any] = {"epochs": 80, "batch_size": 64}
@@ -106,11 +64,6 @@ def large() -> list[Call]:
         "ResNet": tb.ResNetClassifier(PLAIN, **LONGER),
     }
     return [call(methods, suite("large"), 0)]
-
-
-def large_variants() -> list[Call]:
-    datasets = ["MelbournePedestrian", "PhalangesOutlinesCorrect"]
-    return [call(amwdnet_ablations(**LONGER), datasets, 0)]
 
 
 def activities() -> list[Call]:
@@ -148,12 +101,8 @@ EXPERIMENTS = [
     bank_families,
     tcnn_variants,
     event_noise,
-    bigru_fcn_variants,
     bigru_fcn_settings,
-    amwdnet_variants,
-    amwdnet_rivals,
     large,
-    large_variants,
     activities,
     paper_recipes,
 ]

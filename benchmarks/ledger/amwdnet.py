@@ -1,36 +1,41 @@
 """The claims of Liang et al. (2022)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from ledger.evidence import over_columns, over_sets, runs, scores, unpaired
-from ledger.rows import Claim, Row, gain, no_gain, slight_gain, untested
+import pandas as pd
 
-TEST_CASES = {
-    "Crop": 16_799,
-    "PhalangesOutlinesCorrect": 858,
-    "MelbournePedestrian": 2450,
-}
-#: Those of the small sets that have over 250 points.
-LONG = ["ArrowHead", "Beef", "Coffee", "FaceFour", "Symbols"]
+from ledger.evidence import (
+    Lead,
+    closest,
+    over_cases,
+    over_columns,
+    over_sets,
+    runs,
+    trained,
+)
+from ledger.rows import Claim, Row, gain, no_gain, points, signed, slight_gain, untested
+
+OURS = "AMWDNet"
+ANCHORS = {OURS: "an anchor", "dense, free": "no anchor"}
+RIVALS = ["mWDN", "FCN", "ResNet", "LSTM", "GRU", "MLP"]
 PARTS = {
     "decomposition": "The decomposition raises accuracy",
     "attention": "The Transformer raises accuracy",
     "ResNet": "The ResNet raises accuracy",
 }
-
-
 OWN_DATA, VARIANT = "architecture, training", "data, architecture, training"
 
 
-def short(name: str) -> str:
-    return name.replace("OutlinesCorrect", "").replace("Pedestrian", "")
-
-
 def claims() -> Iterator[Row]:
-    yield from large_sets()
-    yield from order()
-    yield from parts()
+    large = runs("amwdnet_large", "amwdnet_large_rivals")
+    large["dataset"] = short(large.dataset)
+    yield from rivals(large)
+    yield from order(large)
+    yield from parts(large)
+    yield learned(large)
+    yield from long_series()
     yield untested(
         Claim(
             "long-sets",
@@ -50,71 +55,128 @@ def claims() -> Iterator[Row]:
     )
 
 
-def large_sets() -> Iterator[Row]:
-    large = scores("large")
-    for name in ("Crop", "PhalangesOutlinesCorrect"):
-        row = large.loc[name]
-        best = row.drop("AMWDNet").idxmax()
-        claim = f"AMWDNet is the best on seven of eight sets, and so on {short(name)}."
+def short(names: pd.Series) -> pd.Series:
+    return names.str.replace("OutlinesCorrect|Pedestrian", "", regex=True)
+
+
+def on_each(leads: pd.Series) -> str:
+    return ", ".join(f"{signed(lead)} on {name}" for name, lead in leads.items())
+
+
+def means(large: pd.DataFrame) -> pd.DataFrame:
+    return large[trained(large)].pivot_table("accuracy", "dataset", "method")
+
+
+def learners(here: pd.DataFrame) -> pd.Index:
+    """The arms that trained with two seeds or more, which an interval needs."""
+    seeds = here[trained(here)].method.value_counts()
+    return seeds.index[seeds > 1]
+
+
+def kinder(here: pd.DataFrame) -> str:
+    """The paper's search allows an anchor or none, so we judge the better."""
+    return str(means(here)[list(ANCHORS)].iloc[0].idxmax())
+
+
+def rivals(large: pd.DataFrame) -> Iterator[Row]:
+    for name in ("Crop", "Phalanges"):
+        here = large[large.dataset == name]
+        arm, able = kinder(here), [r for r in RIVALS if r in learners(here)]
+        best, lead = closest({rival: over_cases(here, arm, rival) for rival in able})
+        claim = f"AMWDNet is the best on seven of eight sets, and so on {name}."
+        leads = means(here).iloc[0] - means(here)[best].iloc[0]
+        (other,) = set(ANCHORS) - {arm}
         yield gain(
-            Claim(f"best-{short(name).lower()}", "3.4", claim, f"{OWN_DATA}, rival"),
-            f"Against the better of two rivals, the {best}",
-            unpaired(row.AMWDNet, row[best], TEST_CASES[name]),
-        )
-    row = large.loc["MelbournePedestrian"]
+            Claim(f"best-{name.lower()}", "3.4", claim, f"{OWN_DATA}, rival"),
+            f"With {ANCHORS[arm]}, against the best rival that trained, the {best}",
+            lead,
+        ).adding(f"With {ANCHORS[other]}, the lead is {signed(leads[other])}.")
+    here = large[large.dataset == "Melbourne"]
     claim = "The FCN beats AMWDNet on Melbourne, but only slightly."
+    behind = points(over_cases(here, "ResNet", OURS).effect)
     yield slight_gain(
         Claim("melbourne", "3.4", claim, f"{OWN_DATA}, rival"),
         "The FCN's lead",
-        unpaired(row.FCN, row.AMWDNet, TEST_CASES["MelbournePedestrian"]),
-    )
+        over_cases(here, "FCN", OURS),
+    ).adding(f"The ResNet's lead is {behind}.")
 
 
-def order() -> Iterator[Row]:
-    every = runs("amwdnet", "amwdnet_variants", "amwdnet_rivals", "bigru_fcn_variants")
-    small = (
-        every.query("seed == 1").pivot_table("accuracy", "dataset", "method").dropna()
-    )
-    small["FCN and ResNet"] = small[["FCN", "ResNet"]].mean(axis=1)
-    small["LSTM and GRU"] = small[["LSTM", "GRU"]].mean(axis=1)
-    ladder = ["AMWDNet", "mWDN", "FCN and ResNet", "LSTM and GRU", "MLP"]
+def order(large: pd.DataFrame) -> Iterator[Row]:
+    table = means(large)
+    for pair in (["FCN", "ResNet"], ["LSTM", "GRU"]):
+        table[" and ".join(pair)] = table[pair].mean(axis=1, skipna=False)
+    ladder = [OURS, "mWDN", "FCN and ResNet", "LSTM and GRU", "MLP"]
     for better, worse in pairwise(ladder):
         claim = f"{better} rank{'s' * ('and' not in better)} above {worse}."
-        yield gain(
-            Claim(
-                f"over-{worse.split()[0].lower()}", "3.4", claim, f"{VARIANT}, rival"
-            ),
-            "On small sets",
-            over_columns(small, better, worse),
+        key, both = f"over-{worse.split()[0].lower()}", table[[better, worse]].dropna()
+        row = gain(
+            Claim(key, "3.4", claim, f"{VARIANT}, rival"),
+            f"The lead is {on_each(both[better] - both[worse])}. On average",
+            over_columns(both, better, worse),
         )
-    claim = "LSTM and GRU fall far behind on long series."
-    yield gain(
-        Claim("recurrent", "3.4", claim, "data, training, rival"),
-        "FCN and ResNet against them, on small sets of over 250 points, shortened",
-        over_columns(small.loc[LONG], "FCN and ResNet", "LSTM and GRU"),
-    )
+        for name in table.index.difference(both.index):
+            failed = ", ".join(a for a in (worse, better) if pd.isna(table[a][name]))
+            row = row.adding(f"On {name}, {failed} failed to train.")
+        yield replace(row, cost=row.cost and "It would take the paper's other sets.")
 
 
-def parts() -> Iterator[Row]:
-    small, large = (
-        runs("amwdnet", "amwdnet_variants"),
-        scores("large", "large_variants"),
-    )
+def parts(large: pd.DataFrame) -> Iterator[Row]:
     for part, claim in PARTS.items():
+        for name, here in large.groupby("dataset"):
+            yield part_on_one_set(part, str(name), here)
         yield gain(
             Claim(part.lower(), "3.5", f"{claim}.", VARIANT),
-            "On small sets, with it against without",
-            over_sets(small, "AMWDNet", f"no {part}"),
+            "On the archive, whose sets are smaller than the paper's",
+            over_sets(runs("amwdnet_ablation"), OURS, f"no {part}"),
         )
-        for name, row in large.iterrows():
-            lead = unpaired(row.AMWDNet, row[f"no {part}"], TEST_CASES[name])
-            key, ran = f"{part}-{short(name)}".lower(), "With it against without"
-            if key == "decomposition-melbourne":
-                text = "The decomposition does not help on Melbourne."
-                yield no_gain(Claim(key, "3.5", text, OWN_DATA), ran, lead)
-            else:
-                text = f"{claim} on {short(name)}."
-                yield gain(Claim(key, "3.5", text, OWN_DATA), ran, lead)
+
+
+def part_on_one_set(part: str, name: str, here: pd.DataFrame) -> Row:
+    key, text = f"{part}-{name}".lower(), f"{PARTS[part]} on {name}."
+    judge: Callable[[Claim, str, Lead], Row] = gain
+    if key == "decomposition-melbourne":
+        text, judge = "The decomposition does not help on Melbourne.", no_gain
+    claim, without = Claim(key, "3.5", text, OWN_DATA), f"no {part}"
+    if without not in learners(here):
+        return Row(
+            claim,
+            "Without it the network failed to learn its training cases. That may be "
+            "for want of the part, as the paper would say, or of more steps.",
+            "cannot tell",
+            cost="It would take a longer training of both arms.",
+        )
+    return judge(claim, "With it against without", over_cases(here, OURS, without))
+
+
+def learned(large: pd.DataFrame) -> Row:
+    crop = large[large.dataset == "Crop"]
+    arm, table = kinder(crop), means(large)
+    drift = crop.groupby("method").drift.mean()
+    (other,) = set(ANCHORS) - {arm}
+    shared = points(over_cases(crop, "shared, free", "frozen").effect)
+    return gain(
+        Claim(
+            "learned", "2.3.1", "Letting the filters learn raises accuracy.", VARIANT
+        ),
+        f"On Crop, which has the most test cases, dense filters with {ANCHORS[arm]} "
+        f"move by {drift[arm]:.0%}. Against frozen ones",
+        over_cases(crop, arm, "frozen"),
+    ).adding(
+        f"With {ANCHORS[other]} they move by {drift[other]:.0%}, and their lead is "
+        f"{on_each(table[other] - table.frozen)}. Shared taps with no anchor, which "
+        f"are not the paper's, lead on Crop by {shared}."
+    )
+
+
+def long_series() -> Iterator[Row]:
+    long, ran = runs("amwdnet_long"), "On smaller sets of 250 to 500 points"
+    best = str(long.groupby("method").accuracy.mean()[["LSTM", "GRU"]].idxmax())
+    claim = "LSTM and GRU fall far behind on long series."
+    yield gain(
+        Claim("recurrent", "3.4", claim, f"{VARIANT}, rival"),
+        f"{ran}, AMWDNet against the better of them, the {best}",
+        over_sets(long, OURS, best),
+    )
     yield gain(
         Claim(
             "long",
@@ -123,13 +185,6 @@ def parts() -> Iterator[Row]:
             "most there, which we did not test.)",
             VARIANT,
         ),
-        "With it against without, on small sets of over 250 points, shortened",
-        over_sets(small[small.dataset.isin(LONG)], "AMWDNet", "no decomposition"),
-    )
-    yield gain(
-        Claim(
-            "learned", "2.3.1", "Letting the filters learn raises accuracy.", VARIANT
-        ),
-        "On small sets, shared and anchored filters, which hardly move, against frozen",
-        over_sets(small, "AMWDNet", "frozen filters"),
+        f"{ran}, with it against without",
+        over_sets(long, OURS, "no decomposition"),
     )

@@ -16,6 +16,7 @@ from ledger.rows import (
     observed,
     points,
     share,
+    signed,
     untested,
 )
 from tscbook.evaluation.statistics import signed_rank_p
@@ -47,8 +48,8 @@ def among_rivals() -> pd.DataFrame:
 
 
 def claims() -> Iterator[Row]:
-    yield from parts()
     table = among_rivals()
+    yield from parts(table)
     yield from league(table)
     yield from families(table)
     yield untested(
@@ -62,33 +63,38 @@ def claims() -> Iterator[Row]:
     )
 
 
-def parts() -> Iterator[Row]:
-    held_out, small = runs("held_out"), runs("bigru_fcn", "bigru_fcn_variants")
+def parts(table: pd.DataFrame) -> Iterator[Row]:
+    archive = runs("bigru_fcn_ablation")
+    over_dtw = table["FCN"] - table["1-NN DTW"]
     yield gain(
         Claim("fcn", "3.1", "Three convolutional layers classify well.", VARIANT),
-        "We ask that they beat 1-NN with DTW. On the held-out sets",
-        over_sets(held_out, "FCN", "1-NN DTW"),
+        "We ask that they beat 1-NN with DTW. In the published scores",
+        over_columns(table, "FCN", "1-NN DTW"),
+    ).adding(
+        f"The FCN wins on {sum(over_dtw > 0)} sets and loses on {sum(over_dtw < 0)}. "
+        f"One loss of {-100 * over_dtw.min():.0f} points widens the interval."
     )
     yield gain(
         Claim("gru", "3.3", "Adding a GRU improves on the FCN.", VARIANT),
-        "On small sets, GRU-FCN against the FCN",
-        over_sets(small, "GRU-FCN", "FCN"),
+        "On the archive, GRU-FCN against the FCN",
+        over_sets(archive, "GRU-FCN", "FCN"),
     )
     yield gain(
         Claim("two-way", "3.3", "A two-way GRU improves on a one-way GRU.", VARIANT),
-        "On small sets, BiGRU-FCN against GRU-FCN",
-        over_sets(small, "BiGRU-FCN", "GRU-FCN"),
+        "On the archive, BiGRU-FCN against GRU-FCN",
+        over_sets(archive, "BiGRU-FCN", "GRU-FCN"),
     )
     yield gain(
         Claim("whole", "3.3, 4.3.2", "BiGRU-FCN beats the FCN.", VARIANT),
-        "On the held-out sets",
-        over_sets(held_out, "BiGRU-FCN", "FCN"),
+        "On the archive",
+        over_sets(archive, "BiGRU-FCN", "FCN"),
     )
     yield gain(
         Claim("lstm-fcn", "4.3.2", "BiGRU-FCN beats LSTM-FCN.", AGAINST_OURS),
-        "On small sets",
-        over_sets(small, "BiGRU-FCN", "LSTM-FCN"),
+        "On the archive",
+        over_sets(archive, "BiGRU-FCN", "LSTM-FCN"),
     )
+    as_branch = points(over_sets(archive, "BiGRU-FCN", "BiLSTM-FCN").effect)
     yield no_difference(
         Claim(
             "cell",
@@ -96,9 +102,9 @@ def parts() -> Iterator[Row]:
             "A GRU does about as well as an LSTM. (The paper cites this.)",
             VARIANT,
         ),
-        "On small sets, each alone",
-        over_sets(runs("amwdnet_rivals"), "GRU", "LSTM"),
-    )
+        "Each alone, on AMWDNet's large sets and, with one seed, its long ones",
+        over_sets(runs("amwdnet_long", "amwdnet_large_rivals"), "GRU", "LSTM"),
+    ).adding(f"As the network's two-way branch, on the archive: {as_branch}.")
     yield no_difference(
         Claim("tuning", "1", "BiGRU-FCN needs no great amount of tuning.", VARIANT),
         "The paper gives no measure of this. On small sets, a width of 128 against 4",
@@ -166,19 +172,15 @@ def families(table: pd.DataFrame) -> Iterator[Row]:
             ran += f". With the MLP, {points(with_mlp)}. Without it, or BiGRU-FCN"
         claim = f"Methods built on {better} beat those built on {worse}."
         yield gain(
-            Claim(
-                better,
-                "4.3.2",
-                claim,
-                "data" if better == "features" else "data, rival",
-            ),
+            Claim(better, "4.3.2", claim, "data, rival"),
             ran,
             over_columns(means, better, worse),
         )
     words = table.loc["WordSynonyms"]
     deep = FAMILIES["networks"]
+    best = words.drop([*deep, "BiGRU-FCN"]).max()
     yield gain(
         Claim("words", "4.3.2", "Networks do badly on WordSynonyms.", "rival"),
         "The best other published score against the best network's",
-        unpaired(words.drop([*deep, "BiGRU-FCN"]).max(), words[deep].max(), 638),
-    )
+        unpaired(best, words[deep].max(), 638),
+    ).adding(f"Against our default, the lead is {signed(best - words['BiGRU-FCN'])}.")

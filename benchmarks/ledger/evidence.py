@@ -42,19 +42,20 @@ def runs(*names: str) -> pd.DataFrame:
     return table.merge(pd.concat(kept), "left", "run") if kept else table
 
 
-def scores(*names: str) -> pd.DataFrame:
-    """Mean accuracy over the seeds, on the data sets that every method has."""
-    return runs(*names).pivot_table("accuracy", "dataset", "method").dropna()
+def trained(table: pd.DataFrame) -> pd.Series:
+    """False for each run that is known not to have learned its training cases."""
+    chance = 1 / table.n_classes.astype(float)
+    recall = table.get("train_recall", np.nan)
+    return ~(chance + LEAST_SKILL * (1 - chance)).gt(recall)
 
 
 def pairs(table: pd.DataFrame, first: str, second: str) -> tuple[pd.DataFrame, int]:
     """The runs that two arms share, and the number more in which one did not train."""
+    table = table.assign(trained=trained(table))
     one, other = (table[table.method == name] for name in (first, second))
     both = one.merge(other, on=SAME_RUN, suffixes=("_1", "_2"))
-    chance = 1 / both.n_classes_1
-    recalls = both.filter(like="train_recall")
-    failed = recalls.lt(chance + LEAST_SKILL * (1 - chance), axis=0).any(axis=1)
-    return both[~failed], int(failed.sum())
+    kept = both.trained_1 & both.trained_2
+    return both[kept], int(sum(~kept))
 
 
 def over_sets(table: pd.DataFrame, first: str, second: str) -> Lead:
@@ -78,7 +79,8 @@ def over_sets(table: pd.DataFrame, first: str, second: str) -> Lead:
 def over_columns(table: pd.DataFrame, first: str, second: str) -> Lead:
     """The same from a table with a row a data set, such as one of published scores."""
     leads = (table[first] - table[second]).to_numpy()
-    left_out = [mean_lead(np.delete(leads, i)) for i in range(len(leads))]
+    others = range(len(leads) if len(leads) > 2 else 0)
+    left_out = [mean_lead(np.delete(leads, i)) for i in others]
     return Lead(mean_lead(leads), len(leads), "data sets", left_out=left_out)
 
 

@@ -5,7 +5,6 @@ that is kindest to it, and its row gives all three.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 from places import result
@@ -32,14 +31,14 @@ def kindest(
     best = better.pop(reading)
     effect = Effect(*(best[column + end] for end in ("", "_low", "_high")))
     measure = "mean precision" if column == "lead" else "the share of such queries"
-    ran = f'In {measure}, against the better rival, read as "{reading}"'
+    ran = f"In {measure}, against the better rival, read as “{reading}”"
     row = gain(claim, ran, Lead(effect, best.cases, "queries"), claimed)
-    others = " and ".join(f'{signed(b[column])} as "{r}"' for r, b in better.items())
+    others = " and ".join(f"{signed(b[column])} as “{r}”" for r, b in better.items())
     return noted(row, f"The lead is {others}.")
 
 
 def noted(row: Row, note: str) -> Row:
-    return replace(row, evidence=f"{row.evidence} {note}")
+    return row.adding(note)
 
 
 def claims() -> Iterator[Row]:
@@ -76,7 +75,7 @@ def claims() -> Iterator[Row]:
     )
     seconds = table.seconds.unstack().drop("WaferMTS")
     ratios = {r: seconds[rivals(r)].min(axis=1) / seconds.MPCA for r in READINGS}
-    spans = "; ".join(f'{span(each)} as "{r}"' for r, each in ratios.items())
+    spans = "; ".join(f"{span(each)} as “{r}”" for r, each in ratios.items())
     yield observed(
         Claim(
             "time",

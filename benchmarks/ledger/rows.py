@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -48,39 +48,30 @@ class Row:
     claimed: float | None = None
     cost: str = ""
 
+    def adding(self, note: str) -> "Row":
+        return replace(self, evidence=f"{self.evidence} {note}")
+
 
 def gain(claim: Claim, ran: str, lead: Lead, claimed: float = 0) -> Row:
     """That one method beats another, perhaps by at least a stated amount."""
-    outcome = _firm(lead, lambda e: verdict(e, claimed, not claim.differs))
-    size = lead.effect.size
+    size, as_published = lead.effect.size, not claim.differs
     room = max(size - claimed, max(claimed, LEAST_GAIN) - size)
-    cost = _cost(lead, room) if outcome == "cannot tell" else ""
-    evidence = _evidence(ran, lead)
-    if lead.effect.low > 0 and outcome != "holds":
-        evidence += " That shows a gain, but does not establish its stated size."
-    return Row(claim, evidence, outcome, *lead.effect, claimed, cost)
+    row = _judged(claim, ran, lead, lambda e: verdict(e, claimed, as_published), room)
+    row = replace(row, claimed=claimed)
+    if lead.effect.low > 0 and row.verdict != "holds":
+        short = "is below" if lead.effect.high < claimed else "may be below"
+        return row.adding(f"There is a gain, but it {short} the stated size.")
+    return row
 
 
 def slight_gain(claim: Claim, ran: str, lead: Lead) -> Row:
     """That one method beats another narrowly, so that no gain is too small to count."""
-
-    def judge(effect: Effect) -> str:
-        if effect.low <= 0 <= effect.high:
-            return "cannot tell"
-        return "holds" if effect.low > 0 else claim.against
-
-    return _judged(claim, ran, lead, judge, abs(lead.effect.size))
+    return _either_side(claim, ran, lead, 0, claim.against, "holds")
 
 
 def no_gain(claim: Claim, ran: str, lead: Lead) -> Row:
     """That a part does not help, whether or not it harms."""
-
-    def judge(effect: Effect) -> str:
-        if effect.low <= LEAST_GAIN <= effect.high:
-            return "cannot tell"
-        return "holds" if effect.high < LEAST_GAIN else claim.against
-
-    return _judged(claim, ran, lead, judge, abs(LEAST_GAIN - lead.effect.size))
+    return _either_side(claim, ran, lead, LEAST_GAIN, "holds", claim.against)
 
 
 def no_difference(claim: Claim, ran: str, lead: Lead) -> Row:
@@ -102,21 +93,17 @@ def share(
 
     If ours are `among` so many of the paper's, only the others are in doubt.
     """
-    won, tried, least = int(wins.sum()), len(wins), ABOUT * claimed
-    low, high = stats.binomtest(won, tried).proportion_ci()
-    lead = Lead(Effect(won / tried, low, high), tried, "data sets")
-    cost = _cost(lead, abs(won / tried - least))
-    of = f" of the paper's {among}" if among else ""
+    won, tried = int(wins.sum()), len(wins)
+    others = [_share(won - left, tried - 1, among) for left in wins.unique()]
+    lead = Lead(_share(won, tried, among), tried, "data sets", left_out=others)
+    row = _either_side(claim, ran, lead, ABOUT * claimed, claim.against, "holds")
+    _, low, high = lead.effect
+    of, cost = "", row.cost
     if among:
-        totals = np.arange(among + 1)
-        drawn = stats.hypergeom(among, totals, tried)
-        likely = totals[np.minimum(drawn.cdf(won), drawn.sf(won - 1)) > 0.025]
-        low, high = likely[[0, -1]] / among
-        cost = f"It would take the paper's other {among - tried} data sets."
+        of = f" of the paper's {among}"
+        cost = cost and f"It would take the paper's other {among - tried} data sets."
     evidence = f"{ran}: {won} of {tried} ({low:.0%} to {high:.0%}{of})."
-    if low <= least <= high:
-        return Row(claim, evidence, "cannot tell", cost=cost)
-    return observed(claim, evidence, low > least)
+    return Row(claim, evidence, row.verdict, cost=cost)
 
 
 def observed(claim: Claim, evidence: str, holds: bool) -> Row:
@@ -129,7 +116,9 @@ def untested(claim: Claim, why: str) -> Row:
 
 
 def signed(share: float) -> str:
-    return f"{100 * share:+.1f}".replace("-", "−")
+    """In points. A bound that only just clears zero gets the digit that shows it."""
+    digits = 2 if 0.005 <= abs(100 * share) < 0.05 else 1
+    return f"{100 * share:+z.{digits}f}".replace("-", "−")
 
 
 def points(effect: Effect) -> str:
@@ -138,6 +127,26 @@ def points(effect: Effect) -> str:
 
 def span(ratios: pd.Series) -> str:
     return f"{ratios.min():.2g} to {ratios.max():.2g}"
+
+
+def _share(won: int, tried: int, among: int | None) -> Effect:
+    if not among:
+        return Effect(won / tried, *stats.binomtest(won, tried).proportion_ci())
+    totals = np.arange(among + 1)
+    drawn = stats.hypergeom(among, totals, tried)
+    likely = totals[np.minimum(drawn.cdf(won), drawn.sf(won - 1)) > 0.025]
+    return Effect(won / tried, *likely[[0, -1]] / among)
+
+
+def _either_side(
+    claim: Claim, ran: str, lead: Lead, line: float, below: str, above: str
+) -> Row:
+    def judge(effect: Effect) -> str:
+        if effect.low <= line <= effect.high:
+            return "cannot tell"
+        return above if effect.low > line else below
+
+    return _judged(claim, ran, lead, judge, abs(lead.effect.size - line))
 
 
 def _judged(
@@ -150,6 +159,8 @@ def _judged(
 
 def _firm(lead: Lead, judge: Callable[[Effect], str]) -> str:
     """A claim is not said to be wrong on the word of any one seed or data set."""
+    if not np.isfinite(lead.effect).all():
+        raise ValueError(f"There is no interval from {lead.count} {lead.unit}.")
     outcome = judge(lead.effect)
     if outcome == "does not hold" and set(map(judge, lead.left_out)) != {outcome}:
         return "cannot tell"

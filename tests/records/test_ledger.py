@@ -147,3 +147,9 @@ def test_an_activitys_features_find_gravity():
     assert vectors.shape == (2, 560)
     means = vectors[:, :60:10]  # of the body's three axes, and then of gravity's
     np.testing.assert_allclose(means, [[0, 0, 0, 0, 0, 1]] * 2, atol=0.03)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_one_data_set_gives_no_interval_and_so_no_verdict():
+    with pytest.raises(ValueError, match="no interval from 1 data sets"):
+        verdict_on(OURS, made_up([12]))

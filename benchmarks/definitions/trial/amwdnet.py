@@ -68,7 +68,7 @@ def amwdnet_large_rivals() -> list[Call]:
 
 
 def amwdnet_own_recipe() -> list[Call]:
-    """The paper's training, to the end of its patience. Crop would take hours."""
+    """The paper's training, until it stops early. Crop would take an hour or more."""
     arms = {"paper recipe": tb.AMWDNetClassifier("paper")}
     return [call(arms, ["MelbournePedestrian", "PhalangesOutlinesCorrect"], 0)]
 
