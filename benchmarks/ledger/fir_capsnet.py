@@ -93,7 +93,7 @@ def rivals(archive: pd.DataFrame) -> Iterator[Row]:
         "On {} sets, where the paper has 30, its leads in mean rank are {:.2f} and "
         "{:.2f}, and the test needs {:.2f}.".format(
             len(five), *(g.mean() for g in gaps.values()), ranking.critical_difference
-        ),
+        ).replace(" -", " −"),
         min(g.mean() for g in gaps.values()) > ranking.critical_difference,
     )
     classes = archive.groupby("dataset").n_classes.first()

@@ -117,8 +117,10 @@ def untested(claim: Claim, why: str) -> Row:
 
 def signed(share: float) -> str:
     """In points. A bound that only just clears zero gets the digit that shows it."""
-    digits = 2 if 0.005 <= abs(100 * share) < 0.05 else 1
-    return f"{100 * share:+z.{digits}f}".replace("-", "−")
+    digits = 2 if abs(100 * share) < 0.05 else 1
+    if not round(100 * share, digits):
+        return "0.0"
+    return f"{100 * share:+.{digits}f}".replace("-", "−")
 
 
 def points(effect: Effect) -> str:
