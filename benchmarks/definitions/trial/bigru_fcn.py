@@ -22,4 +22,10 @@ def bigru_fcn_ablation() -> list[Call]:
     return [call(arms, sources.shortened(suite("ablation")), 0)]
 
 
-EXPERIMENTS = [bigru_fcn_ablation]
+def bigru_fcn_search() -> list[Call]:
+    """The paper's six widths, of which one is chosen on a fifth of the training set."""
+    arms = {"searched width": network(width=(4, 8, 16, 32, 64, 128))}
+    return [call(arms, sources.shortened(suite("ablation")), 0)]
+
+
+EXPERIMENTS = [bigru_fcn_ablation, bigru_fcn_search]

@@ -15,7 +15,7 @@ IMAGES = {
     "recurrence plot alone": "recurrence",
     "Markov field alone": "markov",
 }
-#: With no pooling, each size of image has the paper's grid of capsules.
+#: With no pooling, sizes of 32, 48 and 64 have the paper's grids, of side 5, 9 and 13.
 network = partial(
     bare, tb.FIRCapsNetClassifier, 400, size=32, pool_above=MAX_SIZE, learning_rate=2e-3
 )
@@ -42,10 +42,16 @@ def fir_capsnet_ablation() -> list[Call]:
     return [call(arms, suite("ablation"), 0)]
 
 
+def fir_capsnet_sizes() -> list[Call]:
+    """Size 32 is in the ablation."""
+    arms = {f"size {size}": network(size=size) for size in (48, 64)}
+    return [call(arms, suite("ablation"), 0)]
+
+
 def fir_capsnet_vectors() -> list[Call]:
     """The activities as the paper has them: images of 48 rows, of feature vectors."""
     datasets = {"activity vectors": sources.activity_vectors}
     return [call(main_arms(size=48, epochs=2), datasets, 0, 1, 2)]
 
 
-EXPERIMENTS = [fir_capsnet_ablation, fir_capsnet_vectors]
+EXPERIMENTS = [fir_capsnet_ablation, fir_capsnet_sizes, fir_capsnet_vectors]
