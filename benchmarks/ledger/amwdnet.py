@@ -15,7 +15,17 @@ from ledger.evidence import (
     runs,
     trained,
 )
-from ledger.rows import Claim, Row, gain, no_gain, points, signed, slight_gain, untested
+from ledger.rows import (
+    Claim,
+    Row,
+    failed_without,
+    gain,
+    no_gain,
+    points,
+    signed,
+    slight_gain,
+    untested,
+)
 
 OURS = "AMWDNet"
 ANCHORS = {OURS: "an anchor", "dense, free": "no anchor"}
@@ -73,19 +83,20 @@ def learners(here: pd.DataFrame) -> pd.Index:
     return seeds.index[seeds > 1]
 
 
-def kinder(here: pd.DataFrame) -> str:
+def kinder_first(scores: pd.Series) -> pd.Index:
     """The paper's search allows an anchor or none, so we judge the better."""
-    return str(means(here)[list(ANCHORS)].iloc[0].idxmax())
+    return scores[list(ANCHORS)].sort_values(ascending=False).index
 
 
 def rivals(large: pd.DataFrame) -> Iterator[Row]:
+    table = means(large)
     for name in ("Crop", "Phalanges"):
-        here = large[large.dataset == name]
-        arm, able = kinder(here), [r for r in RIVALS if r in learners(here)]
+        here, scores = large[large.dataset == name], table.loc[name]
+        arm, other = kinder_first(scores)
+        able = [rival for rival in RIVALS if rival in learners(here)]
         best, lead = closest({rival: over_cases(here, arm, rival) for rival in able})
         claim = f"AMWDNet is the best on seven of eight sets, and so on {name}."
-        leads = means(here).iloc[0] - means(here)[best].iloc[0]
-        (other,) = set(ANCHORS) - {arm}
+        leads = scores - scores[best]
         yield gain(
             Claim(f"best-{name.lower()}", "3.4", claim, f"{OWN_DATA}, rival"),
             f"With {ANCHORS[arm]}, against the best rival that trained, the {best}",
@@ -121,13 +132,14 @@ def order(large: pd.DataFrame) -> Iterator[Row]:
 
 
 def parts(large: pd.DataFrame) -> Iterator[Row]:
+    archive = runs("amwdnet_ablation")
     for part, claim in PARTS.items():
         for name, here in large.groupby("dataset"):
             yield part_on_one_set(part, str(name), here)
         yield gain(
             Claim(part.lower(), "3.5", f"{claim}.", VARIANT),
             "On the archive, whose sets are smaller than the paper's",
-            over_sets(runs("amwdnet_ablation"), OURS, f"no {part}"),
+            over_sets(archive, OURS, f"no {part}"),
         )
 
 
@@ -138,21 +150,14 @@ def part_on_one_set(part: str, name: str, here: pd.DataFrame) -> Row:
         text, judge = "The decomposition does not help on Melbourne.", no_gain
     claim, without = Claim(key, "3.5", text, OWN_DATA), f"no {part}"
     if without not in learners(here):
-        return Row(
-            claim,
-            "Without it the network failed to learn its training cases. That may be "
-            "for want of the part, as the paper would say, or of more steps.",
-            "cannot tell",
-            cost="It would take a longer training of both arms.",
-        )
+        return failed_without(claim)
     return judge(claim, "With it against without", over_cases(here, OURS, without))
 
 
 def learned(large: pd.DataFrame) -> Row:
-    crop = large[large.dataset == "Crop"]
-    arm, table = kinder(crop), means(large)
+    crop, table = large[large.dataset == "Crop"], means(large)
+    arm, other = kinder_first(table.loc["Crop"])
     drift = crop.groupby("method").drift.mean()
-    (other,) = set(ANCHORS) - {arm}
     shared = points(over_cases(crop, "shared, free", "frozen").effect)
     return gain(
         Claim(

@@ -20,7 +20,6 @@ from ledger.rows import (
     untested,
 )
 from tscbook.evaluation.statistics import signed_rank_p
-from tscbook.records import suite
 
 VARIANT = "data, training"
 AGAINST_OURS = f"{VARIANT}, rival"
@@ -34,32 +33,28 @@ FAMILIES = {
 NOT_AMONG_ITS_44 = ["ArrowHead", "ECG200", "Plane", "ToeSegmentation1"]
 
 
-def among_rivals() -> pd.DataFrame:
-    """Our default's accuracy, and the rivals' as published, on 31 of the paper's 44."""
-    sets = [
-        s for s in suite("core", "held_out", "further") if s not in NOT_AMONG_ITS_44
-    ]
-    published = pd.read_csv(result("published"), index_col="method")
-    rivals = [name for members in FAMILIES.values() for name in members]
-    table = published.loc[rivals, sets].T.join(
-        tb.score_table(runs("default_bigru_fcn"))
-    )
+def rivals() -> pd.DataFrame:
+    """The rivals' accuracy as published, on the paper's 44 sets."""
+    names = [name for members in FAMILIES.values() for name in members]
+    published = pd.read_csv(result("published"), index_col="method").loc[names]
+    table = published.drop(columns=["source", *NOT_AMONG_ITS_44]).T
     return table.round(3)  # some sources give no more
 
 
 def claims() -> Iterator[Row]:
-    table = among_rivals()
-    yield from parts(table)
-    yield from league(table)
-    yield from families(table)
+    published = rivals()
+    ours = tb.score_table(runs("default_bigru_fcn")).round(3)
+    yield from parts(published)
+    yield from league(published.join(ours, how="inner"))
+    yield from families(published)
+    yield from hard_sets(published.join(ours))
     yield untested(
         Claim(
             "archive",
             "4.3.2",
-            "BiGRU-FCN is among the best on most of the archive's 85 sets, but "
-            "networks do badly on CinC_ECG.",
+            "BiGRU-FCN is among the best on most of the archive's 85 sets.",
         ),
-        "We have too few of the 85, and not that one.",
+        "We have too few of the 85.",
     )
 
 
@@ -67,12 +62,12 @@ def parts(table: pd.DataFrame) -> Iterator[Row]:
     archive = runs("bigru_fcn_ablation")
     over_dtw = table["FCN"] - table["1-NN DTW"]
     yield gain(
-        Claim("fcn", "3.1", "Three convolutional layers classify well.", VARIANT),
+        Claim("fcn", "3.1", "Three convolutional layers classify well.", "training"),
         "We ask that they beat 1-NN with DTW. In the published scores",
         over_columns(table, "FCN", "1-NN DTW"),
     ).adding(
-        f"The FCN wins on {sum(over_dtw > 0)} sets and loses on {sum(over_dtw < 0)}. "
-        f"One loss of {-100 * over_dtw.min():.0f} points widens the interval."
+        f"The FCN wins on {sum(over_dtw > 0)} sets and loses on {sum(over_dtw < 0)}, "
+        f"once by {-100 * over_dtw.min():.0f} points."
     )
     yield gain(
         Claim("gru", "3.3", "Adding a GRU improves on the FCN.", VARIANT),
@@ -172,15 +167,23 @@ def families(table: pd.DataFrame) -> Iterator[Row]:
             ran += f". With the MLP, {points(with_mlp)}. Without it, or BiGRU-FCN"
         claim = f"Methods built on {better} beat those built on {worse}."
         yield gain(
-            Claim(better, "4.3.2", claim, "data, rival"),
+            Claim(better, "4.3.2", claim, "rival"),
             ran,
             over_columns(means, better, worse),
         )
-    words = table.loc["WordSynonyms"]
+
+
+def hard_sets(table: pd.DataFrame) -> Iterator[Row]:
     deep = FAMILIES["networks"]
-    best = words.drop([*deep, "BiGRU-FCN"]).max()
-    yield gain(
-        Claim("words", "4.3.2", "Networks do badly on WordSynonyms.", "rival"),
-        "The best other published score against the best network's",
-        unpaired(best, words[deep].max(), 638),
-    ).adding(f"Against our default, the lead is {signed(best - words['BiGRU-FCN'])}.")
+    sets = {"words": ("WordSynonyms", 638), "cinc": ("CinCECGTorso", 1380)}
+    for key, (name, n_cases) in sets.items():
+        scores = table.loc[name]
+        best, ours = scores.drop([*deep, "BiGRU-FCN"]).max(), scores["BiGRU-FCN"]
+        row = gain(
+            Claim(key, "4.3.2", f"Networks do badly on {name}.", "rival"),
+            "The best other published score against the best network's",
+            unpaired(best, scores[deep].max(), n_cases),
+        )
+        if pd.notna(ours):
+            row = row.adding(f"Against our default, the lead is {signed(best - ours)}.")
+        yield row

@@ -111,6 +111,17 @@ def observed(claim: Claim, evidence: str, holds: bool) -> Row:
     return Row(claim, evidence, "holds" if holds else claim.against)
 
 
+def failed_without(claim: Claim) -> Row:
+    """That a part helps, where the arm that lacks it failed to train."""
+    return Row(
+        claim,
+        "Without it the network failed to learn its training cases. That may be for "
+        "want of the part, as the paper would say, or of more steps.",
+        "cannot tell",
+        cost="It would take a longer training of both arms.",
+    )
+
+
 def untested(claim: Claim, why: str) -> Row:
     return Row(claim, why, "not tested")
 

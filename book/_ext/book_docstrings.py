@@ -110,6 +110,13 @@ def arguments(item: Any) -> dict[str, inspect.Parameter]:
     return {name: each for name, each in found.items() if name != "self"}
 
 
+def returned(member: property | cached_property[Any]) -> str:
+    """A property's type, without the names of modules."""
+    getter = member.fget if isinstance(member, property) else member.func
+    kind = inspect.formatannotation(getter.__annotations__["return"])
+    return re.sub(r"\w+\.", "", kind).replace(" | ", " or ").replace("Any", "")
+
+
 class Descriptions:
     """Follows each "As for" among some objects, their bases and their methods."""
 
@@ -136,7 +143,7 @@ class Descriptions:
         """What a fit leaves, and any properties. A record's fields are parameters."""
         names = [] if is_dataclass(item) else documented(item, "Attributes")
         return {name: self.find(item, name) for name in names} | {
-            name: Entry(text=" ".join(sections(member)[""].split()))
+            name: Entry(returned(member), " ".join(sections(member)[""].split()))
             for name, member in members(item).items()
             if isinstance(member, property | cached_property)
         }

@@ -1,10 +1,13 @@
 """The API reference says what the package does, and its links lead somewhere."""
 
+import doctest
 import inspect
 import json
 import os
 import pkgutil
 import re
+import subprocess
+import sys
 from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
@@ -136,6 +139,23 @@ def test_a_page_gives_the_value_of_none_under_each_recipe():
     assert "None means ``50`` (default), ``20`` (plain) or ``70`` (paper)." in page
     assert "None means ``0.5`` in every recipe." in page
     assert "``0.001`` in every" in REFERENCE.page(NAMES["MLPClassifier"])
+
+
+def test_a_property_has_its_type():
+    assert DESCRIBED.attributes(tscbook.MPCA)["ranks_"].kind == "tuple[int, int]"
+    found = DESCRIBED.attributes(NAMES["Comparison"].item)
+    assert (found["scores"].kind, found["command"].kind) == ("DataFrame", "str or None")
+
+
+def test_each_example_as_shown_imports_all_that_it_uses(tmp_path):
+    """The doctests run them, but among the names of their modules."""
+    for key, name in NAMES.items():
+        for example in REFERENCE.example(name.item):
+            (tmp_path / f"{key}.py").write_text(doctest.script_from_examples(example))
+    assert len(list(tmp_path.iterdir())) > 40
+    check = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821"]
+    result = subprocess.run(check, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
 
 
 def test_source_is_in_the_repository_once_that_is_named():

@@ -90,6 +90,8 @@ FIND_CLIPPED = """(boxes) => {
   ];
 }"""
 EVERY_BOX = ".formula, pre, .table-box, .scroll"
+#: A phone's reader may swipe code or a table of numbers, but not a sentence.
+NO_SWIPE = ".table-box:has(.stacks), p:has(.math)"
 OPEN_FOLDS = (
     "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
 )
@@ -236,7 +238,7 @@ def proofread(page, site, origin, flaws):
         yield from broken_links(page, site, origin)
         yield from flaws_on_paper(page)
         page.evaluate(OPEN_FOLDS)
-        for width, boxes in [(PHONE, ".table-box:has(.stacks)"), (DESKTOP, EVERY_BOX)]:
+        for width, boxes in [(PHONE, NO_SWIPE), (DESKTOP, EVERY_BOX)]:
             page.set_viewport_size({"width": width, "height": 800})
             page.evaluate(SETTLE)
             yield from page.evaluate(FIND_CLIPPED, boxes)
@@ -273,6 +275,10 @@ DAMAGE = [
     (
         "clipped at 1280 px: f",
         rf'<div class="math"><p class="formula">\({"f+" * 50}\)</p></div>',
+    ),
+    (
+        "clipped at 360 px: i",
+        rf'<p><span class="math">\({"i+" * 20}i\)</span></p>',
     ),
     ("stuck figure", f'<p class="moving-figure">{SLIDER}</p>'),
     ("numb figure", f'<p class="follows-pointer">{SLIDER}{LABEL}</p>'),

@@ -82,8 +82,10 @@ class NetworkClassifier(TransformerMixin, WeightedClassifier, Generic[RecipeT]):
     ----------
     recipe_ : Recipe
         The settings in use.
-    views_ : Views
-        The channels that are added to the series.
+    views_ : object
+        The channels that are added to the series: the departure from its ``mean``
+        unless that is None, the size of each step if ``roughness`` is true, and the
+        change over ``lag`` points unless that is 0.
     warp_ : float
         The warp in use.
     network_ : torch.nn.Module
