@@ -27,8 +27,8 @@ def bigru_fcn_more_seeds() -> list[Call]:
 
 
 def amwdnet_more_seeds() -> list[Call]:
-    call = again(amwdnet.amwdnet_large, ["AMWDNet", "no decomposition"], range(3, 8))
-    return [call | {"datasets": ["MelbournePedestrian", "Crop"]}]
+    call = again(amwdnet.amwdnet_large, ["AMWDNet", "no decomposition"], range(3, 12))
+    return [call | {"datasets": ["MelbournePedestrian"]}]
 
 
 def fir_capsnet_more_seeds() -> list[Call]:
