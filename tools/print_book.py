@@ -26,7 +26,13 @@ BUILD = Path(__file__).resolve().parents[1] / "_build"
 FRONT = "book/index.html"
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 LEFT_OUT = (
-    "script, .aside-code, .headerlink, .cover, .tscbook-report details:not([open])"
+    "script, .aside-code, .headerlink, .cover, .tag_starter .cell_output, "
+    ".tscbook-report details:not([open])"
+)
+ON_PAPER = (
+    "<p>In this PDF the solutions are open, the imports and plotting are left out, and "
+    "a moving figure is a still. For the sliders, and for the pages behind the API "
+    "reference, use the site.</p>"
 )
 SETTLE = """async () => {
   await MathJax.startup.promise;
@@ -115,6 +121,8 @@ def join_pages(site: Path, only: Sequence[str]) -> tuple[str, list[Entry]]:
         if page == FRONT:  # the contents take the place of its map
             article.find(id=anchor(FRONT, "the-chapters")).decompose()
             article.h1.string = title = "Preface"
+            advice = article.find(id=anchor(FRONT, "how-to-read-a-chapter"))
+            advice.append(BeautifulSoup(ON_PAPER, "html.parser"))
         if part != last_part:
             entries.append(Entry(0, last_part := part, anchor(page)))
         entries.append(Entry(1, title, anchor(page)))

@@ -133,7 +133,7 @@ def read_dataset(
         Resample to so many points per second, or per unit of a numeric time column.
     header : bool, optional
         False says that the table has no row of names. Its columns are then named by
-        position, as in ``label=-1``.
+        position, as in ``time=0``.
     dayfirst : bool, optional
         Whether the day comes before the month. It is needed only for dates such as
         01/02/2026, which could be either way round.

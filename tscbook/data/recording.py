@@ -132,10 +132,10 @@ def read_recording(
     source : str or Path
         A file of any size, with a header and a row for each time point, in order.
         A pipe, or ``"-"`` for the standard input, is read as it arrives.
-    time : str, False or None
+    time : str, int, False or None
         The column of times. None recognises the obvious names, and False says that
         there is no such column.
-    id : str, False or None
+    id : str, int, False or None
         The column that names the recording, given as `time` is. It must never change.
     channels : list of str, optional
         The columns to read, in this order. The others are then left out.
