@@ -271,16 +271,10 @@ def notebooks() -> pd.DataFrame:
 
 
 def matching() -> pd.DataFrame:
-    table = pd.read_csv(result("matching")).fillna({"ranks": ""})
-    titles = table.dataset + table.chance.map(" (chance {:.2f})".format)
-    columns = {
-        "Data set": titles.mask(titles.duplicated(), ""),
-        "Method": table.method,
-        "Ranks": table.ranks.str.replace("x", "×"),
-        **{f"At {k}": table[f"at_{k}"].map("{:.3f}".format) for k in (1, 5, 10)},
-        "Time (ms)": (1000 * table.seconds).map("{:.1f}".format),
-    }
-    return pd.DataFrame(columns)
+    rows = pd.read_csv(result("matching"))
+    table = rows.pivot_table("at_10", "method", "dataset", sort=False)
+    table.loc["Chance"] = rows.groupby("dataset").chance.first()
+    return table.map("{:.3f}".format).reset_index(names="Method")
 
 
 def matching_speed() -> pd.DataFrame:

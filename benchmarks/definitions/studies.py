@@ -46,13 +46,6 @@ def event_noise() -> list[Call]:
     return [call(methods, ["EventNoise"], 0)]
 
 
-def bigru_fcn_settings() -> list[Call]:
-    """The default has a width of 32, and no shuffle."""
-    widths = {f"width {n}": tb.BiGRUFCNClassifier(PLAIN, width=n) for n in (4, 128)}
-    shuffled = {"shuffled": tb.BiGRUFCNClassifier(PLAIN, shuffle=True)}
-    return [call(widths | shuffled, suite("quick"), 1)]
-
-
 LONGER: dict[str, Any] = {"epochs": 80, "batch_size": 64}
 
 
@@ -101,7 +94,6 @@ EXPERIMENTS = [
     bank_families,
     tcnn_variants,
     event_noise,
-    bigru_fcn_settings,
     large,
     activities,
     paper_recipes,

@@ -59,7 +59,7 @@ def claims() -> Iterator[Row]:
 
 
 def parts(table: pd.DataFrame) -> Iterator[Row]:
-    archive = runs("bigru_fcn_ablation")
+    archive = runs("bigru_fcn_ablation", "bigru_fcn_search")
     over_dtw = table["FCN"] - table["1-NN DTW"]
     yield gain(
         Claim("fcn", "3.1", "Three convolutional layers classify well.", "training"),
@@ -87,7 +87,9 @@ def parts(table: pd.DataFrame) -> Iterator[Row]:
     yield gain(
         Claim("lstm-fcn", "4.3.2", "BiGRU-FCN beats LSTM-FCN.", AGAINST_OURS),
         "On the archive",
-        over_sets(archive, "BiGRU-FCN", "LSTM-FCN"),
+        over_sets(
+            runs("bigru_fcn_ablation", "bigru_fcn_more_seeds"), "BiGRU-FCN", "LSTM-FCN"
+        ),
     )
     as_branch = points(over_sets(archive, "BiGRU-FCN", "BiLSTM-FCN").effect)
     yield no_difference(
@@ -102,8 +104,9 @@ def parts(table: pd.DataFrame) -> Iterator[Row]:
     ).adding(f"As the network's two-way branch, on the archive: {as_branch}.")
     yield no_difference(
         Claim("tuning", "1", "BiGRU-FCN needs no great amount of tuning.", VARIANT),
-        "The paper gives no measure of this. On small sets, a width of 128 against 4",
-        over_sets(runs("bigru_fcn_settings"), "width 128", "width 4"),
+        "The paper gives no measure of this, and searches only for the GRU's width. On "
+        "the archive, that search against a fixed width of 32",
+        over_sets(archive, "searched width", "BiGRU-FCN"),
     )
 
 

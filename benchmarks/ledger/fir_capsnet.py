@@ -15,7 +15,9 @@ from ledger.rows import (
     gain,
     no_difference,
     observed,
+    points,
     share,
+    slight_gain,
     untested,
 )
 from tscbook.evaluation.effects import mean_lead
@@ -29,7 +31,7 @@ def claims() -> Iterator[Row]:
     archive = runs("fir_capsnet_ablation")
     yield from rivals(archive)
     yield from activities()
-    yield from settings(archive)
+    yield from settings()
     yield untested(
         Claim("seven", "3.7", "Caps-LSTM helps on six of seven chosen sets."),
         "Our copy names only the seventh, Earthquakes.",
@@ -171,11 +173,18 @@ def activities() -> Iterator[Row]:
     )
 
 
-def settings(archive: pd.DataFrame) -> Iterator[Row]:
-    yield untested(
-        Claim("size", "3.5", "Size 48 is better than 32 or 64, slightly."),
-        "On the archive, we ran the paper's grid of capsules at size 32 only.",
+def settings() -> Iterator[Row]:
+    archive = runs(
+        "fir_capsnet_ablation", "fir_capsnet_sizes", "fir_capsnet_more_seeds"
     )
+    sizes = {32: OURS, 64: "size 64"}
+    leads = {size: over_sets(archive, "size 48", arm) for size, arm in sizes.items()}
+    best, other = sorted(leads, key=lambda size: leads[size].effect.size)
+    yield slight_gain(
+        Claim("size", "3.5", "Size 48 is better than 32 or 64, slightly.", VARIANT),
+        f"On the archive, against the better, size {best}",
+        leads[best],
+    ).adding(f"Against size {other}: {points(leads[other].effect)}.")
     yield gain(
         Claim("caps-lstm", "3.7", "Caps-LSTM raises accuracy.", VARIANT),
         "On the archive, with it against without",

@@ -98,11 +98,14 @@ def share(
     lead = Lead(_share(won, tried, among), tried, "data sets", left_out=others)
     row = _either_side(claim, ran, lead, ABOUT * claimed, claim.against, "holds")
     _, low, high = lead.effect
-    of, cost = "", row.cost
+    of, cost = "of such sets", row.cost
     if among:
-        of = f" of the paper's {among}"
+        of = f"of the paper's {among}"
         cost = cost and f"It would take the paper's other {among - tried} data sets."
-    evidence = f"{ran}: {won} of {tried} ({low:.0%} to {high:.0%}{of})."
+    evidence = (
+        f"{ran}: {won} of {tried}, and so {low:.0%} to {high:.0%} {of}. We ask for "
+        f"{ABOUT * claimed:.0%}, which is three quarters of the stated share."
+    )
     return Row(claim, evidence, row.verdict, cost=cost)
 
 

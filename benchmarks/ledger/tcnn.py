@@ -129,7 +129,7 @@ def parts() -> Iterator[Row]:
 
 
 def training() -> Iterator[Row]:
-    curve = runs("tcnn_epochs")
+    curve = runs("tcnn_epochs", "tcnn_more_seeds")
     early = curve[
         curve.method.str.contains("20$|40$") & ~curve.method.str.contains("140")
     ]

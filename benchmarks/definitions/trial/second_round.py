@@ -37,7 +37,10 @@ def amwdnet_more_seeds() -> list[Call]:
 
 def fir_capsnet_more_seeds() -> list[Call]:
     arms = ["FIR-Capsnet", "no Caps-LSTM", "depth 2", "FIMR-Capsnet"]
-    return [again(fir_capsnet.fir_capsnet_ablation, arms, [1])]
+    return [
+        again(fir_capsnet.fir_capsnet_ablation, arms, [1]),
+        again(fir_capsnet.fir_capsnet_sizes, ["size 48"], [1]),
+    ]
 
 
 def amwdnet_more_sets() -> list[Call]:
