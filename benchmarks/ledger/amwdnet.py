@@ -155,12 +155,9 @@ def part_on_one_set(part: str, name: str, here: pd.DataFrame) -> Row:
         return judge(claim, "With it against without", over_cases(here, OURS, without))
     arm, other = kinder_first(means(here).loc[name])
     here = pd.concat([here, runs_on(name, "amwdnet_more_seeds")])
-    return judge(
-        claim,
-        f"With it and {ANCHORS[arm]}, against without it",
-        over_cases(here, arm, without),
-    ).adding(
-        f"With {ANCHORS[other]}: {points(over_cases(here, other, without).effect)}."
+    lead, lesser = (over_cases(here, each, without) for each in (arm, other))
+    return judge(claim, f"With it and {ANCHORS[arm]}, against without it", lead).adding(
+        f"With {ANCHORS[other]}, and {lesser.n_seeds} seeds: {points(lesser.effect)}."
     )
 
 

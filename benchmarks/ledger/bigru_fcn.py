@@ -182,8 +182,9 @@ def hard_sets(table: pd.DataFrame) -> Iterator[Row]:
     for key, (name, n_cases) in sets.items():
         scores = table.loc[name]
         best, ours = scores.drop([*deep, "BiGRU-FCN"]).max(), scores["BiGRU-FCN"]
+        as_printed = name.replace("CinCECGTorso", "CinC_ECG")
         row = gain(
-            Claim(key, "4.3.2", f"Networks do badly on {name}.", "rival"),
+            Claim(key, "4.3.2", f"Networks do badly on {as_printed}.", "rival"),
             "The best other published score against the best network's",
             unpaired(best, scores[deep].max(), n_cases),
         )

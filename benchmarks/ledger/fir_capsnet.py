@@ -13,9 +13,9 @@ from ledger.rows import (
     Claim,
     Row,
     gain,
+    in_words,
     no_difference,
     observed,
-    points,
     share,
     slight_gain,
     untested,
@@ -184,7 +184,7 @@ def settings() -> Iterator[Row]:
         Claim("size", "3.5", "Size 48 is better than 32 or 64, slightly.", VARIANT),
         f"On the archive, against the better, size {best}",
         leads[best],
-    ).adding(f"Against size {other}: {points(leads[other].effect)}.")
+    ).adding(in_words(f"Against size {other}", leads[other]))
     yield gain(
         Claim("caps-lstm", "3.7", "Caps-LSTM raises accuracy.", VARIANT),
         "On the archive, with it against without",

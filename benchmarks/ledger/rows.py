@@ -121,7 +121,7 @@ def failed_without(claim: Claim) -> Row:
         "Without it the network failed to learn its training cases. That may be for "
         "want of the part, as the paper would say, or of more steps.",
         "cannot tell",
-        cost="It would take a longer training of both arms.",
+        cost="It would take a training long enough for both arms to learn.",
     )
 
 
@@ -130,8 +130,8 @@ def untested(claim: Claim, why: str) -> Row:
 
 
 def signed(share: float) -> str:
-    """In points. A bound that only just clears zero gets the digit that shows it."""
-    digits = 2 if abs(100 * share) < 0.05 else 1
+    """In points. A figure very near zero or the least gain gets one more digit."""
+    digits = 2 if min(abs(share), abs(share - LEAST_GAIN)) < 0.0005 else 1
     if not round(100 * share, digits):
         return "0.0"
     return f"{100 * share:+.{digits}f}".replace("-", "−")
@@ -139,6 +139,17 @@ def signed(share: float) -> str:
 
 def points(effect: Effect) -> str:
     return "{} points ({} to {})".format(*map(signed, effect))
+
+
+def in_words(ran: str, lead: Lead) -> str:
+    seeds = f" and {lead.n_seeds} seeds" * (lead.n_seeds > 1)
+    text = f"{ran}: {points(lead.effect)}, from {lead.count:,} {lead.unit}{seeds}."
+    if lead.failures:
+        pairs = (
+            "1 pair of runs is" if lead.failures == 1 else f"{lead.failures} pairs are"
+        )
+        text += f" {pairs} left out, since a network failed to train."
+    return text
 
 
 def span(ratios: pd.Series) -> str:
@@ -170,7 +181,10 @@ def _judged(
 ) -> Row:
     outcome = _firm(lead, judge)
     cost = _cost(lead, room) if outcome == "cannot tell" else ""
-    return Row(claim, _evidence(ran, lead), outcome, *lead.effect, cost=cost)
+    row = Row(claim, in_words(ran, lead), outcome, *lead.effect, cost=cost)
+    if outcome == claim.against and set(map(judge, lead.left_out)) - {outcome}:
+        return row.adding("One seed or data set fewer could leave this open.")
+    return row
 
 
 def _firm(lead: Lead, judge: Callable[[Effect], str]) -> str:
@@ -181,17 +195,6 @@ def _firm(lead: Lead, judge: Callable[[Effect], str]) -> str:
     if outcome == "does not hold" and set(map(judge, lead.left_out)) != {outcome}:
         return "cannot tell"
     return outcome
-
-
-def _evidence(ran: str, lead: Lead) -> str:
-    seeds = f" and {lead.n_seeds} seeds" * (lead.n_seeds > 1)
-    text = f"{ran}: {points(lead.effect)}, from {lead.count:,} {lead.unit}{seeds}."
-    if lead.failures:
-        pairs = (
-            "1 pair of runs is" if lead.failures == 1 else f"{lead.failures} pairs are"
-        )
-        text += f" {pairs} left out, since a network failed to train."
-    return text
 
 
 def _cost(lead: Lead, room: float) -> str:
