@@ -87,19 +87,18 @@ def lengthen_memory(layers: Any, length: int) -> None:
             first.copy_(-spans.log())
 
 
-class LongMemory:
+class LongMemoryLSTM(tb.LSTMClassifier):
     def _layers(self, channels: int, length: int) -> tuple[torch.nn.Module, int]:
-        layers, n_features = super()._layers(channels, length)  # type: ignore[misc]
+        layers, n_features = super()._layers(channels, length)
         lengthen_memory(layers, length)
         return layers, n_features
 
 
-class LongMemoryLSTM(LongMemory, tb.LSTMClassifier):
-    pass
-
-
-class LongMemoryGRU(LongMemory, tb.GRUClassifier):
-    pass
+class LongMemoryGRU(tb.GRUClassifier):
+    def _layers(self, channels: int, length: int) -> tuple[torch.nn.Module, int]:
+        layers, n_features = super()._layers(channels, length)
+        lengthen_memory(layers, length)
+        return layers, n_features
 
 
 class AlongTime(tb.PatternMatcher):

@@ -10,7 +10,7 @@ import torch
 from definitions import TRIAL, rivals
 from definitions.activity_features import feature_vectors
 from ledger import evidence
-from ledger.rows import Claim, gain, no_difference, no_gain, share, slight_gain
+from ledger.rows import Claim, gain, no_difference, no_gain, share, signed, slight_gain
 
 import tscbook as tb
 from tscbook.models.branches import RecurrentBranch
@@ -48,6 +48,19 @@ def test_only_the_papers_own_conditions_can_find_against_it():
 def test_no_claim_falls_on_one_seed_or_data_set(tables):
     assert verdict_on(OURS, *tables) == "not reproduced in our variant"
     assert verdict_on(OWN, *tables) == "cannot tell"
+
+
+@pytest.mark.parametrize(
+    ("leads", "narrow"), [([-1.4, -0.4, 0.6, -0.4, 0.1], True), ([-1, -2] * 3, False)]
+)
+def test_a_narrow_finding_against_a_claim_says_so(leads, narrow):
+    row = gain(OURS, "", evidence.over_sets(made_up(leads), "A", "B"))
+    assert ("could leave this open" in row.evidence) == narrow
+
+
+def test_a_figure_shows_on_which_side_of_a_line_it_lies():
+    shares = [-0.0004, 0.0099, 0.0102, 0.0123]
+    assert list(map(signed, shares)) == ["−0.04", "+0.99", "+1.02", "+1.2"]
 
 
 def test_a_seed_that_one_arm_lacks_is_not_used():
