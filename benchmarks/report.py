@@ -177,7 +177,7 @@ def accuracy() -> pd.DataFrame:
 
 def fit_times() -> pd.DataFrame:
     names = ("ensemble", "bigru_fcn", "amwdnet", "fcn", "fir_capsnet", "tcnn")
-    every = runs(*names, "minirocket", "bank")
+    every = runs(*names, "bank", "minirocket")
     core = every[every.dataset.isin(suite("core"))]
     times = core.groupby(["method", "threads"], sort=False).fit_seconds
     cells = times.agg(lambda t: f"{t.mean():.2f} s ({t.max():.1f} s)").unstack()
@@ -261,6 +261,7 @@ def activities() -> pd.DataFrame:
     table.loc["Feature bank", "ALL"] = runs("bank_activities").accuracy.mean()
     table.columns = table.columns.str.removeprefix("WALKING_").str.capitalize()
     table = table.map("{:.3f}".format, na_action="ignore").fillna("")
+    table.index = table.index.str[0].str.upper() + table.index.str[1:]
     return table.reset_index(names="Method")
 
 

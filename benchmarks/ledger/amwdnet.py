@@ -16,6 +16,7 @@ from ledger.evidence import (
     trained,
 )
 from ledger.rows import (
+    TO_SETTLE,
     Claim,
     Row,
     failed_without,
@@ -95,7 +96,7 @@ def rivals(large: pd.DataFrame) -> Iterator[Row]:
         arm, other = kinder_first(scores)
         able = [rival for rival in RIVALS if rival in learners(here)]
         best, lead = closest({rival: over_cases(here, arm, rival) for rival in able})
-        claim = f"AMWDNet is the best on seven of eight sets, and so on {name}."
+        claim = f"AMWDNet is the best on {name}, one of seven wins in eight sets."
         leads = scores - scores[best]
         yield gain(
             Claim(f"best-{name.lower()}", "3.4", claim, f"{OWN_DATA}, rival"),
@@ -128,7 +129,7 @@ def order(large: pd.DataFrame) -> Iterator[Row]:
         for name in table.index.difference(both.index):
             failed = ", ".join(a for a in (worse, better) if pd.isna(table[a][name]))
             row = row.adding(f"On {name}, {failed} failed to train.")
-        yield replace(row, cost=row.cost and "It would take the paper's other sets.")
+        yield replace(row, cost=row.cost and f"{TO_SETTLE} the paper's other sets.")
 
 
 def parts(large: pd.DataFrame) -> Iterator[Row]:

@@ -112,7 +112,7 @@ def parts(table: pd.DataFrame) -> Iterator[Row]:
 
 def league(table: pd.DataFrame) -> Iterator[Row]:
     ours, others = table["BiGRU-FCN"], table.drop(columns="BiGRU-FCN")
-    ran = "Our default, which we tuned on these sets, among the published scores"
+    ran = "Our default, which we tuned on these sets, against the published scores"
     best = others.max(axis=1)
     claim = "BiGRU-FCN is the best or joint best of 16 methods on 25 of 44 sets."
     yield share(
@@ -167,7 +167,7 @@ def families(table: pd.DataFrame) -> Iterator[Row]:
     for worse, better in pairwise(FAMILIES):
         ran = "The mean of each family's published scores"
         if better == "networks":
-            ran += f". With the MLP, {points(with_mlp)}. Without it, or BiGRU-FCN"
+            ran += f". With the MLP, {points(with_mlp)}. With neither it nor BiGRU-FCN"
         claim = f"Methods built on {better} beat those built on {worse}."
         yield gain(
             Claim(better, "4.3.2", claim, "rival"),

@@ -179,12 +179,12 @@ def settings() -> Iterator[Row]:
     )
     sizes = {32: OURS, 64: "size 64"}
     leads = {size: over_sets(archive, "size 48", arm) for size, arm in sizes.items()}
-    best, other = sorted(leads, key=lambda size: leads[size].effect.size)
+    nearer, further = sorted(leads, key=lambda size: leads[size].effect.size)
     yield slight_gain(
         Claim("size", "3.5", "Size 48 is better than 32 or 64, slightly.", VARIANT),
-        f"On the archive, against the better, size {best}",
-        leads[best],
-    ).adding(in_words(f"Against size {other}", leads[other]))
+        f"On the archive, against the better, size {nearer}",
+        leads[nearer],
+    ).adding(in_words(f"Against size {further}", leads[further]))
     yield gain(
         Claim("caps-lstm", "3.7", "Caps-LSTM raises accuracy.", VARIANT),
         "On the archive, with it against without",

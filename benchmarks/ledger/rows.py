@@ -14,6 +14,7 @@ from tscbook.evaluation.effects import LEAST_GAIN, Effect, verdict
 #: A gain of "about" some size must be shown to be at least this share of it.
 ABOUT = 3 / 4
 DIFFERENCES = ("data", "architecture", "training", "rival")
+TO_SETTLE = "To settle it would take"
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,11 @@ def share(
     of, cost = "of such sets", row.cost
     if among:
         of = f"of the paper's {among}"
-        cost = cost and f"It would take the paper's other {among - tried} data sets."
+        cost = cost and f"{TO_SETTLE} the paper's other {among - tried} data sets."
     evidence = (
-        f"{ran}: {won} of {tried}, and so {low:.0%} to {high:.0%} {of}. We ask for "
-        f"{ABOUT * claimed:.0%}, which is three quarters of the stated share."
+        f"{ran}: {won} wins in {tried} sets. That puts its share {of} between "
+        f"{low:.0%} and {high:.0%}. We ask for {ABOUT * claimed:.0%}, which is three "
+        "quarters of the stated share."
     )
     return Row(claim, evidence, row.verdict, cost=cost)
 
@@ -121,7 +123,7 @@ def failed_without(claim: Claim) -> Row:
         "Without it the network failed to learn its training cases. That may be for "
         "want of the part, as the paper would say, or of more steps.",
         "cannot tell",
-        cost="It would take a training long enough for both arms to learn.",
+        cost=f"{TO_SETTLE} a training long enough for both arms to learn.",
     )
 
 
@@ -205,7 +207,7 @@ def _cost(lead: Lead, room: float) -> str:
         return (
             "It lies so near the line that a hundred times the evidence might not do."
         )
-    text = f"It would take about {_rounded(math.ceil(times * lead.count))} {lead.unit}"
+    text = f"{TO_SETTLE} about {_rounded(math.ceil(times * lead.count))} {lead.unit}"
     if lead.unit == "test cases" and lead.n_seeds > 1:
         text += f" and {_rounded(times * lead.n_seeds)} seeds"
     if lead.seconds:

@@ -32,7 +32,7 @@ def claims() -> Iterator[Row]:
     u = np.linspace(0, 1, 101)
     yield observed(
         Claim("lossless", "4.2, 5", "The Gram image keeps everything in the series."),
-        "Chapter 4 proves it of a series that is already scaled to [0, 1].",
+        "Chapter 4 proves it of a series that is already scaled to run from 0 to 1.",
         np.allclose(tb.invert_gramian(tb.gramian_field(u)), u),
     )
     yield from rivals()
